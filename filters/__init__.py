@@ -1,0 +1,1 @@
+"""Tables, their schema and counts, and the filters that transform them."""

@@ -1,0 +1,96 @@
+"""The base of filters and learners: estimators that read a raw table."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from filters.data.arrays import Array
+from filters.data.schema import Schema, describe_unseen
+from filters.data.table import Examples, Table
+from filters.data.target import class_numbers, training_examples
+from filters.errors import warn
+from filters.parameters import Configurable, check_parameters
+
+
+class TableEstimator(Configurable):
+    """Takes nominal, numeric and missing values mixed, and remembers the training schema."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "schema_")
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.schema_.input_names)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        if not self.schema_.by_name:
+            raise AttributeError("The training table had no column names.")
+        return np.array(self.schema_.input_names, dtype=object)
+
+    def fit_examples(self, examples: Examples, schema: Schema | None = None) -> Self:
+        """Fit on rows that are encoded already, as those of an experiment's fold are."""
+        check_parameters(self)
+        vars(self).pop("schema_", None)
+        self._fit(examples)
+        self.schema_: Schema = schema or Schema.of(examples.table)
+        return self
+
+    def _fit(self, examples: Examples) -> None:
+        raise NotImplementedError
+
+    def _encode(self, X: Any) -> Table:
+        if not hasattr(self, "schema_"):
+            check_is_fitted(self)
+        table, unseen = self.schema_.encode(X, type(self).__name__)
+        if unseen:
+            warn(f"Labels that training never had give no evidence: {describe_unseen(unseen)}.")
+        return table
+
+    def unseen_labels(self, X: Any) -> dict[str, dict[str, int]]:
+        """By column, the labels of X that training never had, with their numbers of rows."""
+        check_is_fitted(self)
+        return self.schema_.encode(X, type(self).__name__)[1]
+
+
+class Filter(TransformerMixin, TableEstimator, ABC, auto_wrap_output_keys=None):
+    """A scikit-learn transformer from a raw table to a DataFrame."""
+
+    supervised: ClassVar[bool] = False
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.supervised
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        schema, table = Schema.learn(X)
+        numbers, classes = class_numbers(y if self.supervised else np.zeros(table.n_rows, int))
+        return self.fit_examples(training_examples(table, numbers, classes, sample_weight), schema)
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return self.apply(self._encode(X)).to_frame(index)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Accepted for pipelines that ask for pandas, which is what a filter always gives."""
+        return self
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return np.array([attribute.name for attribute in self.schema_.attributes], dtype=object)
+
+    @abstractmethod
+    def apply(self, table: Table) -> Table:
+        """Transform encoded rows."""

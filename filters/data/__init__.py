@@ -1,0 +1,1 @@
+"""The encoded forms of a table: typed columns, integer codes and counts."""

@@ -1,0 +1,123 @@
+"""Weighted counts of classes, values, pairs of values and triples of values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from filters.data.arrays import Array, blocks
+from filters.data.layout import Layout
+from filters.errors import DataError
+
+DEFAULT_MEMORY_MB = 4096
+# Up to this many values an attribute, a matrix product counts pairs faster than indexing does.
+_PRODUCT_MAX_VALUES = 14
+
+
+def count_values(layout: Layout, codes: Array, y: Array, weights: Array, n_classes: int) -> Array:
+    """N(value, class), as (slots, classes)."""
+    size = (layout.n_slots + 1) * n_classes
+    counts = np.zeros(size)
+    unweighted = bool((weights == 1).all())
+    for rows in blocks(len(y), codes.shape[1], max(1 << 16, size)):
+        block = codes[rows].T
+        cells = np.add(block, layout.starts[:, None], dtype=np.intp)
+        if block.min() < 0:
+            cells[block < 0] = layout.n_slots
+        cells += y[rows] * (layout.n_slots + 1)
+        repeated = None if unweighted else np.tile(weights[rows], len(block))
+        counts += np.bincount(cells.ravel(), repeated, size)
+    return counts.reshape(n_classes, -1).T[:-1].copy()
+
+
+def count_pairs(layout: Layout, codes: Array, y: Array, weights: Array, n_classes: int) -> Array:
+    """N(value, value, class), as (slots, slots, classes)."""
+    few_values = layout.n_slots <= _PRODUCT_MAX_VALUES * len(layout.n_values)
+    long_enough = len(y) * len(layout.n_values) ** 2 >= n_classes * layout.n_slots**2 / 4
+    method = _pairs_by_product if few_values and long_enough else _pairs_by_index
+    return method(layout, codes, y, None if (weights == 1).all() else weights, n_classes)
+
+
+def _pairs_by_product(
+    layout: Layout, codes: Array, y: Array, weights: Array | None, n_classes: int
+) -> Array:
+    size = layout.n_slots
+    counts = np.zeros((size, size, n_classes))
+    for label in range(n_classes):
+        members = np.flatnonzero(y == label)
+        for block in blocks(len(members), size, max(1 << 19, 2048 * size)):
+            rows = members[block]
+            # Single precision is exact for the whole-number counts of one block.
+            hot = layout.one_hot(codes.T.take(rows, 1).T, np.float32 if weights is None else float)
+            product = hot.T @ (hot if weights is None else hot * weights[rows, None])
+            counts[:, :, label] += product[:size, :size]
+    return counts
+
+
+def _pairs_by_index(
+    layout: Layout, codes: Array, y: Array, weights: Array | None, n_classes: int
+) -> Array:
+    size, width = layout.n_slots, (layout.n_slots + 1) * n_classes
+    counts = np.zeros((size, size, n_classes))
+    for rows in blocks(len(y), codes.shape[1], 1 << 21):
+        children = np.multiply(layout.slots(codes[rows]).T, n_classes, dtype=np.intp, order="C")
+        children += y[rows]
+        for parent, n_values in enumerate(layout.n_values):
+            span, later = layout.span(parent), children[parent:]
+            first = span.start * n_classes
+            cells = later + ((codes[rows, parent].astype(np.intp) + 1) * (width - first) - first)
+            repeated = None if weights is None else np.tile(weights[rows], len(later))
+            found = np.bincount(cells.ravel(), repeated, (n_values + 1) * (width - first))
+            counts[span, span.start :] += found.reshape(n_values + 1, -1, n_classes)[1:, :-1]
+    for parent in range(len(layout.n_values)):
+        span = layout.span(parent)
+        counts[span.stop :, span] = counts[span, span.stop :].transpose(1, 0, 2)
+    return counts
+
+
+def count_triples(layout: Layout, codes: Array, y: Array, weights: Array, n_classes: int) -> Array:
+    """N(value, value, value, class): for each value, the pair counts of the rows that have it."""
+    counts = np.zeros((layout.n_slots,) * 3 + (n_classes,))
+    for slot, attribute in enumerate(layout.owner):
+        rows = np.flatnonzero(codes[:, attribute] == slot - layout.starts[attribute])
+        if len(rows):
+            counts[slot] = count_pairs(layout, codes[rows], y[rows], weights[rows], n_classes)
+    return counts
+
+
+def check_memory(cells: float, limit_mb: float, what: str, remedy: str) -> None:
+    """Refuse, before anything is allocated, tables of doubles that would pass the limit."""
+    needed_mb = cells * 8 / 2**20
+    if needed_mb > limit_mb:
+        raise DataError(
+            f"{what} would need {needed_mb:,.0f} MB of memory, over the limit of "
+            f"{limit_mb:,.0f} MB. {remedy}"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """`tables[k]` counts k values with the class: its shape is (slots,) * k + (classes,)."""
+
+    layout: Layout
+    tables: tuple[Array, ...]
+
+    @property
+    def classes(self) -> Array:
+        return self.tables[0]
+
+    @property
+    def values(self) -> Array:
+        return self.tables[1]
+
+    @property
+    def pairs(self) -> Array:
+        return self.tables[2]
+
+    def plus(self, later: "Counts") -> "Counts":
+        """Add the counts of further rows, whose attributes may have gained a last value."""
+        old = self.layout
+        moved = np.arange(old.n_slots) + (later.layout.starts - old.starts)[old.owner]
+        sums = [table.copy() for table in later.tables]
+        for order, table in enumerate(self.tables):
+            sums[order][np.ix_(*[moved] * order)] += table
+        return Counts(later.layout, tuple(sums))

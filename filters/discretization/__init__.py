@@ -1,0 +1,1 @@
+"""Turning numeric attributes into intervals."""

@@ -1,0 +1,77 @@
+"""Discretization as scikit-learn transformers."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+
+from filters.base import Filter
+from filters.data.arrays import Array
+from filters.data.table import Attribute, Examples, Table
+from filters.discretization.intervals import interval_labels, interval_numbers
+from filters.discretization.methods import cut_points
+from filters.parameters import About
+
+Bins = Annotated[int, About("Number of intervals", at_least=1, at_most=100_000)]
+
+
+class Discretizer(Filter):
+    """Replaces numbers by intervals, closed on the right. Missing stays missing.
+
+    After `fit`, `cut_points_` maps each numeric column's name to its cuts.
+    """
+
+    output: Annotated[
+        Literal["labels", "codes"], About("Intervals as categorical labels, or as their numbers")
+    ] = "labels"
+
+    @abstractmethod
+    def _cut_points(self, examples: Examples) -> dict[int, Array]: ...
+
+    def _fit(self, examples: Examples) -> None:
+        names = examples.table.names
+        self.cut_points_ = {names[j]: cuts for j, cuts in self._cut_points(examples).items()}
+
+    def apply(self, table: Table) -> Table:
+        attributes, columns = list(table.attributes), list(table.columns)
+        for j in table.numeric:
+            cuts = self.cut_points_[attributes[j].name]
+            columns[j] = interval_numbers(columns[j], cuts)
+            if self.output == "codes":
+                attributes[j] = Attribute(attributes[j].name, "numeric")
+                columns[j] = np.where(columns[j] < 0, np.nan, columns[j])
+            else:
+                labels = interval_labels(cuts, attributes[j])
+                attributes[j] = replace(attributes[j], kind="nominal", labels=labels)
+        return table.with_columns(attributes, columns)
+
+
+class MDLDiscretizer(Discretizer):
+    """Cuts where the class changes, while a cut pays for its description (Fayyad and Irani)."""
+
+    supervised = True
+    better_encoding: Annotated[
+        bool, About("Charge for the candidate cuts, not the rows (Weka's -E)")
+    ] = False
+
+    def _cut_points(self, examples: Examples) -> dict[int, Array]:
+        return cut_points(examples, "mdl-better" if self.better_encoding else "mdl", 0)
+
+
+class EqualWidthDiscretizer(Discretizer):
+    """Cuts each column's range into intervals of one width."""
+
+    bins: Bins = 10
+
+    def _cut_points(self, examples: Examples) -> dict[int, Array]:
+        return cut_points(examples, "equal-width", self.bins)
+
+
+class EqualFrequencyDiscretizer(Discretizer):
+    """Cuts each column into intervals with about as many rows each."""
+
+    bins: Bins = 10
+
+    def _cut_points(self, examples: Examples) -> dict[int, Array]:
+        return cut_points(examples, "equal-frequency", self.bins)

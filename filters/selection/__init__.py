@@ -1,0 +1,1 @@
+"""Scoring, ranking and selecting attributes."""

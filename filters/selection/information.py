@@ -1,0 +1,79 @@
+"""Entropies and mutual information from counts: unsmoothed, in nats."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from filters.data.arrays import Array, blocks, ratio, xlogx
+from filters.data.layout import Layout
+
+
+class Information(NamedTuple):
+    """I(A; B), H(A) and H(B), for one pair of variables or for arrays of pairs."""
+
+    mutual: Array
+    first_entropy: Array
+    second_entropy: Array
+
+    @property
+    def gain_ratio(self) -> Array:
+        return ratio(self.mutual, self.first_entropy)
+
+    @property
+    def symmetrical_uncertainty(self) -> Array:
+        return ratio(2 * self.mutual, self.first_entropy + self.second_entropy)
+
+
+def _denoised(values: Array) -> Array:
+    return np.where(values > 1e-12, values, 0.0)
+
+
+def information(layout: Layout, counts: Array) -> Information:
+    """Between each attribute and one other variable, from (slots, its values) counts."""
+    others = layout.by_attribute(counts)
+    total = others.sum(axis=1)
+    joint, first, second = (
+        ratio(xlogx(total) - terms, total)
+        for terms in (
+            layout.by_attribute(xlogx(counts).sum(axis=1)),
+            layout.by_attribute(xlogx(counts.sum(axis=1))),
+            xlogx(others).sum(axis=1),
+        )
+    )
+    return Information(_denoised(first + second - joint), _denoised(first), _denoised(second))
+
+
+def spread_missing(layout: Layout, counts: Array, totals: Array) -> Array:
+    """Share each class's missing rows among an attribute's values, by their frequency."""
+    known = layout.by_attribute(counts)
+    share = ratio(counts.sum(axis=1), known.sum(axis=1)[layout.owner])
+    return counts + share[:, None] * np.maximum(totals - known, 0)[layout.owner]
+
+
+def known_counts(layout: Layout, pairs: Array) -> Array:
+    """N(value, class) over the rows where another attribute is known: (slots, attributes, K)."""
+    values = np.einsum("iik->ik", pairs)
+    per_attribute = layout.by_attribute(values)
+    if np.allclose(per_attribute, per_attribute[0], rtol=1e-13, atol=0):
+        overlap = layout.by_attribute(pairs[layout.span(0)].sum(axis=0))
+        # Every attribute is known in the same rows, so nothing need be summed.
+        if np.allclose(overlap, per_attribute[0], rtol=1e-13, atol=0):
+            return values[:, None, :]
+    return layout.by_attribute(pairs, axis=1)
+
+
+def conditional_information(layout: Layout, pairs: Array) -> Array:
+    """I(X_i; X_j | class) for all pairs, over the rows where both are known."""
+    size, _, n_classes = pairs.shape
+    n_attributes = len(layout.n_values)
+    joint = np.empty((size, n_attributes))
+    for rows in blocks(size, size * n_classes, 1 << 16):
+        terms = xlogx(pairs[rows]).reshape(-1, size * n_classes)
+        joint[rows] = np.add.reduceat(terms, layout.starts * n_classes, axis=1)
+    known = known_counts(layout, pairs)
+    both = layout.by_attribute(known)
+    single = layout.by_attribute(xlogx(known).sum(axis=2))
+    scaled = layout.by_attribute(joint) - single - single.T + xlogx(both).sum(axis=2)
+    result = _denoised(ratio(scaled, both.sum(axis=2)))
+    np.fill_diagonal(result, 0)
+    return (result + result.T) / 2

@@ -1,0 +1,130 @@
+"""Attribute ranking and selection as scikit-learn transformers."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from filters.base import Filter
+from filters.data.arrays import Array
+from filters.data.coded import CodedData, code
+from filters.data.table import Examples, Table
+from filters.errors import DataError, did_you_mean
+from filters.parameters import About
+from filters.selection.cfs import SubsetSearch
+from filters.selection.information import Information
+from filters.selection.scores import class_information
+
+
+class Selector(Filter):
+    """Keeps the columns named in `selected_`, unchanged and in their own order."""
+
+    def _fit(self, examples: Examples) -> None:
+        names = examples.table.names
+        self.selected_ = [names[j] for j in sorted(self._select(examples))]
+
+    @abstractmethod
+    def _select(self, examples: Examples) -> Sequence[int]: ...
+
+    def apply(self, table: Table) -> Table:
+        selected = set(self.selected_)
+        kept = [j for j, name in enumerate(table.names) if name in selected]
+        return table.with_columns(
+            [table.attributes[j] for j in kept], [table.columns[j] for j in kept]
+        )
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(self.selected_, dtype=object)
+
+
+class KeepColumns(Selector):
+    """Keeps the columns that you name."""
+
+    columns: Sequence[str] = ()
+
+    def _select(self, examples: Examples) -> Sequence[int]:
+        names = examples.table.names
+        if not self.columns:
+            raise DataError("KeepColumns needs at least one name in columns=[...].")
+        for name in self.columns:
+            if name not in names:
+                raise DataError(f"No column is named {name!r}. {did_you_mean(name, names)}")
+        return list({names.index(name) for name in self.columns})
+
+
+class ScoringSelector(Selector):
+    """Scores numbers after MDL discretization with the better encoding, as Weka does."""
+
+    supervised = True
+    missing: Annotated[
+        Literal["spread", "value"],
+        About("Spread missing cells over the values by frequency, or make them one more value"),
+    ] = "spread"
+
+    def _coded(self, examples: Examples) -> CodedData:
+        return code(examples, "mdl-better", 0, self.missing == "value")
+
+
+class Ranker(ScoringSelector):
+    """After `fit`, `scores_` is a Series by attribute and `ranking_` lists them, best first."""
+
+    k: Annotated[int | None, About("How many attributes to keep; empty keeps all", at_least=1)] = (
+        None
+    )
+
+    @abstractmethod
+    def _score(self, information: Information) -> Array: ...
+
+    def _select(self, examples: Examples) -> Sequence[int]:
+        scores = self._score(class_information(self._coded(examples)))
+        order = np.argsort(-scores.round(12), kind="stable").tolist()
+        self.scores_ = pd.Series(scores, examples.table.names, name=type(self).__name__)
+        self.ranking_ = [examples.table.names[j] for j in order]
+        return order[: self.k]
+
+
+class InfoGain(Ranker):
+    """Ranks attributes by I(X; Y), in bits."""
+
+    def _score(self, information: Information) -> Array:
+        return information.mutual / np.log(2)
+
+
+class GainRatio(Ranker):
+    """Ranks attributes by I(X; Y) / H(X)."""
+
+    def _score(self, information: Information) -> Array:
+        return information.gain_ratio
+
+
+class SymmetricalUncertainty(Ranker):
+    """Ranks attributes by 2 I(X; Y) / (H(X) + H(Y))."""
+
+    def _score(self, information: Information) -> Array:
+        return information.symmetrical_uncertainty
+
+
+class CFSSelector(ScoringSelector):
+    """Selects attributes that predict the class and not one another (Hall 2000).
+
+    After `fit`, `merit_` is the subset's merit. `ranking_` lists all the attributes in the order
+    of a greedy search, and `scores_` gives the merit reached as each one joins.
+    """
+
+    locally_predictive: Annotated[
+        bool, About("Also keep attributes that relate more to the class than to those chosen")
+    ] = True
+
+    def _select(self, examples: Examples) -> Sequence[int]:
+        names, search = examples.table.names, SubsetSearch(self._coded(examples))
+        order = search.ranking()
+        subset = search.best_first() or order[:1]
+        if self.locally_predictive:
+            subset = search.with_locally_predictive(subset)
+        self.merit_ = search.merit(subset)
+        self.ranking_ = [names[j] for j in order]
+        merits = [search.merit(order[: size + 1]) for size in range(len(order))]
+        self.scores_ = pd.Series(merits, self.ranking_, name="CFS").reindex(names)
+        return subset
