@@ -1,0 +1,1 @@
+"""Drawings and summaries of fitted models. Imported on first use, for matplotlib is slow."""

@@ -1,0 +1,1 @@
+"""Data sets, experiments, and what is made of their results."""

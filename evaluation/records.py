@@ -1,0 +1,98 @@
+"""What an experiment records: the runner writes these, the store keeps them, results read them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from filters.data.arrays import Array
+
+# A true class given less than this costs the same in log loss, so that one row cannot be infinite.
+LEAST_PROBABILITY = 1e-15
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """The right answers for one data set. A supplied test set's rows follow the training rows."""
+
+    classes: tuple[str, ...]
+    y: Array
+    weights: Array
+    n_rows: int  # the data set's own size, without a supplied test set
+
+
+@dataclass(frozen=True)
+class Losses:
+    """Sums over a fold's test rows, by row weight, from which the additive measures follow."""
+
+    squared: float  # over classes too
+    absolute: float  # over classes too
+    log: float  # in nats
+
+    @classmethod
+    def of(cls, probabilities: Array, y: Array, weights: Array) -> Self:
+        true = probabilities[np.arange(len(y)), y]
+        squared = np.einsum("ij,ij->i", probabilities, probabilities) - 2 * true + 1
+        return cls(
+            squared=max(float(weights @ squared), 0.0),
+            absolute=float(2 * weights @ (1 - true)),
+            log=float(-weights @ np.log(np.maximum(true, LEAST_PROBABILITY))),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One learner on one fold. Classes are numbered as in `Truth.classes`."""
+
+    repeat: int
+    fold: int
+    n_train: int
+    rows: Array  # the test rows, as places in Truth.y
+    predicted: Array
+    losses: Losses
+    probabilities: Array | None  # (rows, classes); a large run keeps its first repeats' only
+    fit_seconds: float  # CPU time
+    predict_seconds: float
+    fraction: float = 1.0  # the share of the training rows used: below 1 on a learning curve
+
+
+@dataclass(frozen=True)
+class Failure:
+    repeat: int
+    fold: int
+    message: str
+    traceback: str
+
+
+@dataclass
+class Cell:
+    """One learner on one data set. It has a score once all `n_expected` outcomes are in."""
+
+    n_expected: int
+    outcomes: list[Outcome] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    model: Any = None  # fitted on all the rows, if the experiment keeps models
+
+    @property
+    def complete(self) -> bool:
+        return len(self.outcomes) == self.n_expected
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How the results were obtained, in words and plain values."""
+
+    protocol: str  # such as "2-fold stratified cross-validation, 20 repeats, seed 1"
+    caveat: str = ""  # a few words that every table must carry, such as that labels leak
+    learners: dict[str, str] = field(default_factory=dict)  # label: its constructor call
+    versions: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Record:
+    """A whole experiment, in the order that its data sets and learners were given."""
+
+    setup: Setup
+    truths: dict[str, Truth]
+    learners: list[str]
+    cells: dict[tuple[str, str], Cell]  # by (data set, learner)
