@@ -1,0 +1,74 @@
+"""One cell of the results: a learner's recorded folds, or scores that the user supplied."""
+
+import weakref
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from evaluation.records import Cell, Outcome, Truth
+from evaluation.results.measuring.measure import Measure
+from evaluation.results.measuring.pool import Unavailable
+from evaluation.results.measuring.registry import key_of
+from filters.errors import listing
+
+State: TypeAlias = Literal["finished", "failed", "unfinished"]
+T = TypeVar("T")
+
+# A run in progress is wrapped in new Results at each refresh, so scores live with the outcomes.
+_SCORES: weakref.WeakKeyDictionary[Outcome, dict[Hashable, Any]] = weakref.WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    truth: Truth
+    cell: Cell
+
+    @property
+    def state(self) -> State:
+        if self.cell.outcomes and self.cell.complete:
+            return "finished"
+        return "failed" if self.cell.failures else "unfinished"
+
+    @property
+    def fractions(self) -> list[float]:
+        return sorted({each.fraction for each in self.cell.outcomes})
+
+    def outcomes(self, fraction: float = 1.0) -> list[Outcome]:
+        """In a fixed order, so that no sum depends on which worker finished first."""
+        chosen = [each for each in self.cell.outcomes if each.fraction == fraction]
+        if not chosen:
+            raise Unavailable("no fold used all of its training rows; see learning_curve()")
+        return sorted(chosen, key=lambda each: (each.repeat, each.fold))
+
+    def score(self, measure: Measure, fraction: float = 1.0) -> float:
+        return self._remembered(measure._score, fraction)
+
+    def fold_scores(self, measure: Measure) -> dict[tuple[int, int], float]:
+        return self._remembered(measure._fold_scores, 1.0)
+
+    def _remembered(self, compute: Callable[[Truth, list[Outcome]], T], fraction: float) -> T:
+        outcomes = self.outcomes(fraction)
+        known = _SCORES.setdefault(outcomes[0], {})
+        key = (compute, self.truth, *map(weakref.ref, outcomes))
+        if key not in known:
+            known[key] = compute(self.truth, outcomes)
+        return known[key]
+
+
+@dataclass(frozen=True)
+class Supplied:
+    scores: dict[str, float]  # by key_of(the measure's name)
+
+    @property
+    def state(self) -> State:
+        return "finished" if self.scores else "unfinished"
+
+    def score(self, measure: Measure) -> float:
+        if key_of(measure.name) not in self.scores:
+            raise Unavailable(f"the supplied scores hold only {listing(self.scores)}")
+        return self.scores[key_of(measure.name)]
+
+
+Entry: TypeAlias = Evaluated | Supplied
+
+NOT_RUN = Supplied({})

@@ -1,0 +1,1 @@
+"""Measures: their formulas, and the registry that names them."""
