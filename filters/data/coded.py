@@ -13,6 +13,7 @@ from filters.data.layout import Layout
 from filters.data.table import MISSING, Attribute, Examples, Table
 from filters.discretization.intervals import interval_labels, interval_numbers
 from filters.discretization.methods import cut_points
+from filters.errors import DataError, did_you_mean
 
 T = TypeVar("T")
 SKIP = -1
@@ -44,6 +45,11 @@ class Coder:
     @property
     def names(self) -> list[str]:
         return [attribute.name for attribute in self.attributes]
+
+    def number_of(self, name: str) -> int:
+        if name not in self.names:
+            raise DataError(f"No attribute is named {name!r}. {did_you_mean(name, self.names)}")
+        return self.names.index(name)
 
     def labels(self, j: int) -> tuple[str, ...]:
         attribute = self.attributes[j]

@@ -60,7 +60,7 @@ class Layout:
 
 
 def indicator_matrix(columns: Array, width: int) -> sparse.csr_array:
-    """The sparse matrix whose row r has ones at `columns[r]`. Multiplying by it gathers and sums."""
+    """A sparse matrix whose row r has ones at `columns[r]`. A product with it gathers and sums."""
     n_rows, per_row = columns.shape
     ones = _ONES[: columns.size] if columns.size <= len(_ONES) else np.ones(columns.size)
     pointers = np.arange(n_rows + 1, dtype=columns.dtype) * per_row

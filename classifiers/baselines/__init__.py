@@ -1,0 +1,1 @@
+"""The non-Bayesian learners that comparisons need."""

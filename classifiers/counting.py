@@ -1,0 +1,105 @@
+"""Learners that only count, and so can learn batch by batch."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from classifiers.base import Classifier, Learner
+from filters.data.arrays import Array
+from filters.data.coded import CodedData, missing_anywhere
+from filters.data.columns import label_text, match_labels
+from filters.data.counts import Counts
+from filters.data.layout import Layout
+from filters.data.schema import describe_unseen
+from filters.data.table import Examples, Table
+from filters.data.target import class_numbers, training_examples
+from filters.errors import DataError, listing, warn
+from filters.parameters import About
+
+MemoryLimit = Annotated[float, About("Refuse to build tables of more megabytes than this", above=0)]
+FEWER_VALUES = "Drop attributes with many values, use fewer bins, or raise max_memory_mb."
+
+
+class CountingClassifier(Classifier):
+    """Estimates everything from `counts_`, the counts of up to `order` values with the class."""
+
+    order: ClassVar[int] = 1
+
+    @abstractmethod
+    def _estimate(self, counts: Counts) -> None: ...
+
+    def _check_size(self, layout: Layout, n_classes: int) -> None:
+        """Refuse tables that would not fit in memory."""
+
+    def _count(self, data: CodedData) -> Counts:
+        self._check_size(data.layout, data.n_classes)
+        return data.counts(self.order)
+
+    def fit_codes(self, data: CodedData) -> None:
+        self.counts_ = self._count(data)
+        self._estimate(self.counts_)
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Add a batch of rows. The first batch fixes the columns, labels, classes and cuts.
+
+        With categorical columns, the result equals one `fit` on all the batches. Name all the
+        classes at the first call, in `classes` or by making `y` categorical.
+        """
+        if self._discretization() != self.numeric:
+            raise DataError(f"partial_fit needs discretized numbers, not numeric={self.numeric!r}.")
+        if not hasattr(self, "schema_"):
+            return self._first_batch(X, y, classes, sample_weight)
+        table, unseen = self.schema_.encode(X, type(self).__name__)
+        if unseen:
+            raise DataError(
+                f"The first batch fixed the labels, but {describe_unseen(unseen)}. "
+                "Declare every label from the start, with a categorical column."
+            )
+        self._add(later_batch(self, table, y, sample_weight))
+        return self
+
+    def _first_batch(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> Self:
+        self.fit(X, with_classes(y, classes), sample_weight)
+        if self.cut_points_:
+            warn(
+                f"The first batch alone fixes the cut points of {listing(self.cut_points_)}. "
+                "For other cuts, discretize before partial_fit."
+            )
+        return self
+
+    def _add(self, batch: Examples) -> None:
+        coder = self.coder_
+        if self.missing == "value":
+            missing = coder.has_missing_value | missing_anywhere(batch.table)
+            coder = replace(coder, has_missing_value=missing)
+        self.counts_ = self.counts_.plus(self._count(CodedData(batch, coder)))
+        self.coder_ = coder
+        self._estimate(self.counts_)
+
+
+def with_classes(y: Any, classes: Any) -> Any:
+    """A first batch's classes, declared to be among `classes`."""
+    if classes is None:
+        return y
+    declared = pd.CategoricalDtype(classes)
+    numbers = _known_classes(y, tuple(map(label_text, declared.categories)))
+    return pd.Categorical.from_codes(numbers, dtype=declared)
+
+
+def later_batch(model: Learner, table: Table, y: Any, sample_weight: Any) -> Examples:
+    numbers = _known_classes(y, model.class_labels_)
+    return training_examples(table, numbers, model.declared_classes_, sample_weight)
+
+
+def _known_classes(y: Any, labels: tuple[str, ...]) -> Array:
+    numbers, classes = class_numbers(y)
+    places, strangers = match_labels(pd.Series(pd.Categorical.from_codes(numbers, classes)), labels)
+    if strangers:
+        raise DataError(
+            f"y has {listing(strangers)}, but the classes were fixed as {listing(labels)}. "
+            "Name them all in classes= at the first call."
+        )
+    return places.astype(np.intp)

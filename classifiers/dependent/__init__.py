@@ -1,0 +1,1 @@
+"""Bayesian classifiers that model dependencies between attributes."""

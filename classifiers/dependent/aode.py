@@ -1,0 +1,190 @@
+"""Averaged one-dependence estimators:
+
+P(y, x) = mean over parents p of P(y, x_p) prod_{c != p} P(x_c | y, x_p)
+"""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+
+from classifiers.counting import FEWER_VALUES, CountingClassifier, MemoryLimit
+from classifiers.dependent.pair_sums import sums_by_parent
+from filters.data.arrays import Array, blocks
+from filters.data.counts import DEFAULT_MEMORY_MB, Counts, check_memory
+from filters.data.layout import Layout
+from filters.parameters import About
+from filters.selection.information import information, known_counts
+
+
+def log_sum(logs: Array, axis: int) -> Array:
+    """ln sum exp, which is -inf where every term is. Overwrites `logs`."""
+    top = logs.max(axis=axis, keepdims=True).clip(-1e300)
+    logs -= top
+    with np.errstate(divide="ignore"):
+        return np.log(np.exp(logs, out=logs).sum(axis=axis)) + top.squeeze(axis)
+
+
+class A1DE(CountingClassifier, name="A1DE"):
+    """Averages the models in which one attribute is the parent of all the others.
+
+    A parent counts if its value was seen in training; with none left, it is naive Bayes.
+    """
+
+    family = "With dependencies"
+    source = "Webb, Boughton and Wang 2005"
+    order = 2
+
+    subsumption: Annotated[bool, About("Drop a value that another value of the row implies")] = (
+        False
+    )
+    subsumption_rows: Annotated[
+        int, About("A value implies another only if seen in more rows than this", at_least=0)
+    ] = 100
+    max_memory_mb: MemoryLimit = DEFAULT_MEMORY_MB
+
+    def _check_size(self, layout: Layout, n_classes: int) -> None:
+        what = f"{type(self).__name__}'s tables for {layout.n_slots:,} values"
+        cells = n_classes * (2 * layout.n_slots**2 + (self.order > 2) * layout.n_slots**3)
+        check_memory(cells, self.max_memory_mb, what, FEWER_VALUES)
+
+    def _parent_weights(self, counts: Counts) -> Array:
+        return np.ones(len(counts.layout.n_values))
+
+    def _estimate(self, counts: Counts) -> None:
+        weights = self._parent_weights(counts)[counts.layout.owner]
+        self.parent_weights_ = weights * (counts.values.sum(axis=1) > 0)
+        self.log_pairs_ = self._log_table(counts.layout, counts.pairs)
+
+    def _log_table(self, layout: Layout, pairs: Array, n_contexts: int = 0) -> Array:
+        """ln P(x_c | y, x_p) at [x_p, x_c, y], and ln P(y, x_p) where c is p.
+
+        The counts may be those of one value, out of `n_contexts`, of a further parent. The
+        joint is then left as a smoothed count.
+        """
+        size, _, n_classes = pairs.shape
+        added = self.pseudo_count(layout.n_values)
+        known = known_counts(layout, pairs)
+        # Smoothing adds the same to every attribute's total, unless it is Laplace's.
+        extra = self.m if self.smoothing == "m" else layout.n_values[:, None]
+        log_totals = np.log(known + extra)
+        table, per_cell = np.empty(pairs.shape), np.repeat(added[layout.owner], n_classes)
+        for rows in blocks(size, size * n_classes, 1 << 15):
+            part = table[rows].reshape(-1, size * n_classes)
+            np.log(np.add(pairs[rows].reshape(part.shape), per_cell, out=part), out=part)
+            repeats = layout.n_values if log_totals.shape[1] > 1 else size
+            table[rows] -= np.repeat(log_totals[rows], repeats, axis=1)
+        values, cells = np.einsum("iik->ik", pairs), layout.n_values * n_classes * (n_contexts or 1)
+        joint = values + self.pseudo_count(cells)[layout.owner, None]
+        if not n_contexts:
+            joint /= layout.by_attribute(joint).sum(axis=1)[layout.owner, None]
+        np.einsum("iik->ik", table)[:] = np.log(joint)
+        return table
+
+    def _sum_over_parents(self, table: Array, weights: Array, codes: Array) -> Array:
+        """ln sum_p weight(x_p) exp(sum_c table[x_p, x_c]), as (rows, classes)."""
+        layout = self.coder_.layout
+        with np.errstate(divide="ignore"):
+            log_weights = np.log(np.append(weights, 0))
+        scores = np.empty((table.shape[2], len(codes)))
+        for rows, sums in sums_by_parent(layout, table, codes):
+            sums += log_weights.take(layout.slots(codes[rows]).T)
+            scores[:, rows] = log_sum(sums, axis=1)
+        return scores.T
+
+    def score_codes(self, codes: Array) -> Array:
+        return self._scores(self._without_subsumed(codes) if self.subsumption else codes)
+
+    def _scores(self, codes: Array) -> Array:
+        scores = self._sum_over_parents(self.log_pairs_, self.parent_weights_, codes)
+        orphans = np.isneginf(scores[:, 0])
+        if orphans.any():
+            counts, layout = self.counts_, self.coder_.layout
+            spans = map(layout.span, range(len(layout.n_values)))
+            naive = np.vstack([self.log_estimate(counts.values[span]) for span in spans])
+            scores[orphans] = self.log_estimate(counts.classes) + layout.sum_rows(
+                codes[orphans], naive
+            )
+        return scores
+
+    def _without_subsumed(self, codes: Array) -> Array:
+        """Skip x_i if the row has an x_j that never came without it (Zheng et al. 2012)."""
+        layout, together = self.coder_.layout, self.counts_.pairs.sum(axis=2)
+        alone = together.diagonal()
+        implied = np.isclose(together, alone, rtol=1e-12, atol=0) & (alone > self.subsumption_rows)
+        # Of two values that imply each other, the earlier attribute's stays.
+        implied &= ~(implied.T & (layout.owner[:, None] <= layout.owner))
+        kept = codes.copy()
+        for rows, implying in sums_by_parent(layout, implied[:, :, None].astype(float), codes):
+            kept[rows][implying[0].T > 0] = -1
+        return kept
+
+    @property
+    def prior_(self) -> pd.Series:
+        prior = np.exp(self.log_estimate(self.counts_.classes))
+        return pd.Series(prior, self._class_index(), name="prior")
+
+    def table(self, child: str, parent: str) -> pd.DataFrame:
+        """P(child | parent, class), with a row for each pair of values."""
+        coder = self.coder_
+        c, p = coder.number_of(child), coder.number_of(parent)
+        counts = self.counts_.pairs[coder.layout.span(p), coder.layout.span(c)]
+        index = pd.MultiIndex.from_product(
+            [coder.labels(p), coder.labels(c)], names=[parent, child]
+        )
+        values = np.exp(self.log_estimate(counts, axis=1)).reshape(len(index), -1)
+        return pd.DataFrame(values, index, self._class_index())
+
+    def _sections(self) -> dict[str, pd.Series | pd.DataFrame]:
+        counts = pd.DataFrame(self.counts_.values, self._value_index(), self._class_index())
+        return {"Class probabilities": self.prior_, "Rows with each parent value": counts}
+
+
+class WAODE(A1DE, name="WAODE"):
+    """A1DE with each parent weighted by its mutual information with the class."""
+
+    source = "Jiang and Zhang 2006, as in Weka"
+
+    def _parent_weights(self, counts: Counts) -> Array:
+        weights = information(counts.layout, counts.values).mutual
+        return weights if weights.any() else np.ones(len(weights))
+
+    @property
+    def weights_(self) -> pd.Series:
+        names = pd.Index(self.coder_.names, name="attribute")
+        return pd.Series(self._parent_weights(self.counts_), names, name="weight")
+
+    def _sections(self) -> dict[str, pd.Series | pd.DataFrame]:
+        return {"Weights of the parents": self.weights_} | super()._sections()
+
+
+class A2DE(A1DE, name="A2DE"):
+    """Averages the models in which two attributes are the parents of all the others.
+
+    A pair counts if its values were seen together; with none left, it is A1DE. Memory grows with
+    the cube of the number of values.
+    """
+
+    source = "Webb, Boughton, Zheng, Ting and Salem 2012"
+    order = 3
+
+    def _scores(self, codes: Array) -> Array:
+        layout, counts = self.coder_.layout, self.counts_
+        together = counts.pairs.sum(axis=2)
+        cells = np.outer(layout.n_values, layout.n_values) * len(counts.classes)
+        totals = layout.by_attribute(layout.by_attribute(together), axis=1)
+        totals += self.pseudo_count(cells) * cells
+        scores = np.full((len(codes), len(counts.classes)), -np.inf)
+        # Given its first parent's value, a term is a one-dependence term of that value's counts.
+        for slot, first in enumerate(layout.owner):
+            rows = np.flatnonzero(codes[:, first] == slot - layout.starts[first])
+            weights = ((together[slot] > 0) & (layout.owner > first)) / totals[first, layout.owner]
+            if len(rows) and weights.any():
+                others = codes[rows]
+                others[:, first] = -1
+                table = self._log_table(layout, counts.tables[3][slot], layout.n_values[first])
+                found = self._sum_over_parents(table, weights, others)
+                scores[rows] = np.logaddexp(scores[rows], found)
+        orphans = np.isneginf(scores[:, 0])
+        scores[orphans] = super()._scores(codes[orphans])
+        return scores

@@ -1,0 +1,58 @@
+"""The k-dependence Bayesian classifier."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from classifiers.counting import FEWER_VALUES, MemoryLimit
+from classifiers.dependent.network import NetworkClassifier
+from filters.data.arrays import Array
+from filters.data.coded import CodedData
+from filters.data.counts import DEFAULT_MEMORY_MB, check_memory
+from filters.parameters import About
+from filters.selection.information import conditional_information, information
+
+
+class KDB(NetworkClassifier, name="KDB"):
+    """Gives each attribute up to k parents among those that say more about the class.
+
+    Attributes are ordered by I(X; class), and parents chosen by I(X_i; X_j | class).
+    """
+
+    source = "Sahami 1996"
+
+    k: Annotated[int, About("Most parents of an attribute", at_least=0)] = 2
+    max_memory_mb: MemoryLimit = DEFAULT_MEMORY_MB
+
+    def fit_codes(self, data: CodedData) -> None:
+        pair_cells = data.n_classes * data.layout.n_slots**2
+        check_memory(pair_cells, self.max_memory_mb, "KDB's table of pairs", FEWER_VALUES)
+        parents = strongest_parents(data, self.k)
+        sizes = data.n_values.tolist()
+        cells = sum(math.prod(sizes[j] + 1 for j in [*each, i]) for i, each in enumerate(parents))
+        # Smoothing holds five copies of the tables at its peak.
+        what, remedy = f"KDB's tables with k={self.k}", f"Lower k. Or: {FEWER_VALUES}"
+        check_memory(5 * cells * data.n_classes, self.max_memory_mb, what, remedy)
+        tables = [_family_counts(data, [*each, i]) for i, each in enumerate(parents)]
+        self._set_network(data.class_counts, parents, tables)
+
+
+def strongest_parents(data: CodedData, k: int) -> list[list[int]]:
+    relevance = information(data.layout, data.value_counts).mutual.round(12)
+    strength = conditional_information(data.layout, data.pair_counts).round(12)
+    order = np.argsort(-relevance, kind="stable")
+    parents: list[list[int]] = [[] for _ in order]
+    for place, child in enumerate(order):
+        earlier = order[:place]
+        parents[child] = earlier[np.argsort(-strength[child, earlier], kind="stable")[:k]].tolist()
+    return parents
+
+
+def _family_counts(data: CodedData, members: list[int]) -> Array:
+    shape = [*(data.n_values[members] + 1), data.n_classes]
+    cells = np.ravel_multi_index((*(data.codes[:, members].T + 1), data.y), shape)
+    counts = np.bincount(cells, data.sample_weight, math.prod(shape)).reshape(shape)
+    for axis in range(len(members) - 1):
+        np.moveaxis(counts, axis, 0)[0] = counts.sum(axis=axis)
+    return counts[..., 1:, :]

@@ -1,0 +1,107 @@
+"""Learners by name."""
+
+import inspect
+import warnings
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+import pandas as pd
+
+from filters.errors import DataError, did_you_mean
+from filters.parameters import check_parameters, parameters_of
+
+ENTRY_POINT_GROUP = "bayes_workbench.learners"
+USERS_FAMILY = "Yours"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A class, with the parameter values that this name stands for."""
+
+    name: str
+    cls: type
+    family: str
+    summary: str
+    source: str
+    preset: dict[str, Any] = field(default_factory=dict)
+
+
+_entries: dict[str, Entry] = {}
+
+
+def is_built_in(cls: type) -> bool:
+    return cls.__module__.startswith("classifiers.")
+
+
+def register(name: str, cls: type, *, summary: str | None = None, **preset: Any) -> None:
+    """Add a learner. Running a notebook cell again replaces its entry."""
+    if not isinstance(name, str) or not name.strip() or "," in name:
+        raise DataError(f"A learner's name must be text without a comma, not {name!r}.")
+    taken = _entries.get(name.lower())
+    if taken and is_built_in(taken.cls) and not is_built_in(cls):
+        raise DataError(f"{taken.name!r} is a built-in learner. Give yours another name.")
+    # A user's subclass must not borrow the description or the citation of its parent.
+    own = [base for base in cls.__mro__ if is_built_in(base) == is_built_in(cls)]
+
+    def declared(key: str, default: str) -> str:
+        return next((vars(base)[key] for base in own if key in vars(base)), default)
+
+    if summary is None:
+        summary = inspect.cleandoc(vars(cls).get("__doc__") or "").partition("\n")[0]
+    _entries[name.lower()] = Entry(
+        name, cls, declared("family", USERS_FAMILY), summary, declared("source", ""), preset
+    )
+
+
+@cache
+def _load_plugins() -> None:
+    for plugin in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            plugin.load()
+        except Exception as error:  # One broken package must not hide the other learners.
+            warnings.warn(f"Could not load the learners of {plugin.value}: {error}", stacklevel=2)
+
+
+def entries() -> list[Entry]:
+    _load_plugins()
+    return list(_entries.values())
+
+
+def entry_named(name: str) -> Entry:
+    key = name.strip().lower()
+    if key not in _entries:
+        names = [entry.name for entry in entries()]
+        if key not in _entries:
+            raise DataError(f"No learner is named {name!r}. {did_you_mean(name, names)}")
+    return _entries[key]
+
+
+def entries_of(cls: type) -> list[Entry]:
+    return [entry for entry in list(_entries.values()) if entry.cls is cls]
+
+
+def make(name: str, /, **parameters: Any) -> Any:
+    """A new, unfitted learner, by its name in `learners()`, in any letter case."""
+    entry = entry_named(name)
+    known = parameters_of(entry.cls)
+    for key in parameters:
+        if key not in known:
+            advice = did_you_mean(key, known) if known else "It has none."
+            raise DataError(f"{entry.name} has no parameter {key!r}. {advice}")
+    learner = entry.cls(**entry.preset | parameters)
+    check_parameters(learner)
+    return learner
+
+
+def learners() -> pd.DataFrame:
+    """Every registered learner, indexed by name, with its family, summary and source."""
+    listed = entries()
+    families = list(dict.fromkeys(entry.family for entry in listed))
+    listed.sort(key=lambda entry: families.index(entry.family))
+    return pd.DataFrame(
+        [(entry.family, entry.summary, entry.source) for entry in listed],
+        index=pd.Index([entry.name for entry in listed], name="name"),
+        columns=["family", "summary", "source"],
+    )

@@ -1,0 +1,208 @@
+"""Naive Bayes with a weight on each term:
+
+score(y) = w(y) ln P(y) + sum_i w(i, x_i, y) ln P(x_i | y)
+"""
+
+from abc import abstractmethod
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from classifiers.base import Classifier, Discretization
+from classifiers.explanation import Additive
+from classifiers.weighted.densities import Mixture, Neighbourhood, Sample, log_densities
+from classifiers.weighted.optimisation.evidence import Evidence
+from filters.data.arrays import Array
+from filters.data.coded import CodedData
+from filters.data.counts import Counts
+from filters.data.layout import Layout
+from filters.data.table import Table
+from filters.errors import DataError
+from filters.parameters import About
+
+DENSITIES = ("gaussian", "kde", "knn")
+
+
+def cell_weights(weights: Array, layout: Layout, n_classes: int) -> Array:
+    """Weights of any granularity as one for each value and class."""
+    per_row = weights.reshape(len(weights), -1)
+    per_slot = per_row if len(per_row) == layout.n_slots else per_row[layout.owner]
+    return np.broadcast_to(per_slot, (layout.n_slots, n_classes))
+
+
+class WeightedNB(Additive, Classifier):
+    """A weighted naive Bayes: write `learn_weights`."""
+
+    family = "Weighted by a heuristic"
+
+    numeric: Annotated[
+        Literal[Discretization, "gaussian", "kde", "knn"],
+        About("Cut numbers into intervals, or estimate their density"),
+    ] = "mdl"  # type: ignore[assignment]
+    neighbours: Annotated[int, About("Size of the neighbourhood for knn", at_least=1)] = 20
+
+    @abstractmethod
+    def learn_weights(self, data: CodedData) -> Any:
+        """One number; or one for each attribute or each value; or a row of them for each class.
+
+        The shapes are (), (attributes,), (values,), (attributes, classes) and (values, classes),
+        with values numbered as in `data.value_counts`.
+        """
+
+    def _discretization(self) -> str:
+        # Heuristics and value weights still need intervals.
+        return "mdl" if self.numeric in DENSITIES else self.numeric
+
+    def fit_codes(self, data: CodedData) -> None:
+        self._estimate_tables(data.counts(1))
+        if self.numeric in DENSITIES:
+            self._estimate_densities(data)
+        self._set_weights(self.learn_weights(data))
+
+    def _estimate_tables(self, counts: Counts) -> None:
+        self.log_prior_ = self.log_estimate(counts.classes)
+        self.log_table_ = self._log_conditionals(counts.layout, counts.values)
+        self.prior_weights_ = np.ones(len(self.log_prior_))
+        self.densities_: dict[int, Mixture | Neighbourhood] = {}
+
+    def _log_conditionals(self, layout: Layout, counts: Array, left_out: float = 0.0) -> Array:
+        added = self.pseudo_count(layout.n_values)[layout.owner, None]
+        totals = layout.by_attribute(counts + added)[layout.owner]
+        # A cell without rows has no row to leave out.
+        removed = np.minimum(counts, left_out)
+        return np.log((counts - removed + added) / (totals - removed))
+
+    def _estimate_densities(self, data: CodedData) -> None:
+        for j in data.coder.cuts:
+            column = data.examples.table.columns[j]
+            sample = Sample.of(column, data.y, data.sample_weight, data.n_classes)
+            if len(sample.values) > 1:
+                self.densities_[j] = self._density(sample)
+            # The table keeps only whether the number is present.
+            terms = self.log_table_[data.layout.span(j)]
+            terms[:] = 0
+            if data.coder.has_missing_value[j]:
+                counts = data.attribute_counts(j)
+                terms[:-1], terms[-1] = self.log_estimate(
+                    np.stack([counts[:-1].sum(0), counts[-1]])
+                )
+
+    def _density(self, sample: Sample) -> Mixture | Neighbourhood:
+        if str(self.numeric) != "knn":
+            return Mixture.learn(sample, kernels=str(self.numeric) == "kde")
+        below = np.vstack([np.zeros(sample.counts.shape[1]), sample.counts.cumsum(axis=0)])
+        n_values = max(1.0, float(sample.counts.sum()) / self.neighbours)
+        added = float(self.pseudo_count(np.array(n_values)))
+        return Neighbourhood(sample.values, below, self.neighbours, added, n_values)
+
+    def _set_weights(self, weights: Any) -> None:
+        names, n_slots = self.coder_.names, self.coder_.layout.n_slots
+        if isinstance(weights, dict | pd.Series) and set(weights.keys()) == set(names):
+            weights = [weights[name] for name in names]
+        try:
+            array = np.array(weights, dtype=float)
+        except (TypeError, ValueError):
+            array = np.array(np.nan)
+        if array.ndim == 0:
+            array = np.full(len(names), array)
+        owner, n_classes = type(self).__name__, len(self.log_prior_)
+        if len(array) not in (len(names), n_slots) or array.shape[1:] not in ((), (n_classes,)):
+            raise DataError(
+                f"{owner}.learn_weights returned shape {array.shape}; expected one weight for each "
+                f"of the {len(names)} attributes or {n_slots} values, or {n_classes} for each."
+            )
+        if not np.isfinite(array).all():
+            raise DataError(f"{owner}.learn_weights must return finite numbers, not {weights!r}.")
+        self.weight_array_ = array
+
+    def evidence(self, data: CodedData, *, leave_one_out: bool = False) -> Evidence:
+        """The training rows' log probabilities, for trying weights on: see `Evidence`."""
+        held_out = None
+        if leave_one_out:
+            if self.densities_:
+                raise DataError(f"leave_one_out needs intervals, not numeric={self.numeric!r}.")
+            one_row = min(1.0, data.sample_weight.min())
+            held_out = self._log_conditionals(data.layout, data.value_counts, one_row)
+        return Evidence(data, self.log_table_, self.log_prior_, held_out, self.densities_)
+
+    def _cell_weights(self) -> Array:
+        return cell_weights(self.weight_array_, self.coder_.layout, len(self.log_prior_))
+
+    def score_codes(self, codes: Array) -> Array:
+        scores = self.coder_.layout.sum_rows(codes, self._cell_weights() * self.log_table_)
+        scores += self.prior_weights_ * self.log_prior_
+        return scores
+
+    def _log_scores(self, table: Table) -> Array:
+        scores = super()._log_scores(table)
+        for j in self.densities_:
+            scores += self._density_terms(table, j) * self._row_weights(table, j)
+        return scores
+
+    def _density_terms(self, table: Table, j: int) -> Array:
+        return log_densities(self.densities_[j], table.columns[j], len(self.log_prior_))
+
+    def _row_weights(self, table: Table, j: int) -> Array:
+        return self._cell_weights()[self.coder_.layout.span(j)][self.coder_.codes(table)[:, j]]
+
+    def _attribute_terms(self, table: Table, j: int) -> Array:
+        """ln P(x_j | class) for each row, unweighted, as (rows, classes)."""
+        codes = self.coder_.codes(table)[:, j]
+        terms = self.log_table_[self.coder_.layout.span(j)].take(codes, axis=0)
+        terms[codes < 0] = 0
+        return terms + self._density_terms(table, j) if j in self.densities_ else terms
+
+    def _terms(self, row: Table) -> Array:
+        slots = self.coder_.layout.slots(self.coder_.codes(row))[0]
+        terms = np.vstack([self._attribute_terms(row, j) for j in range(len(slots))])
+        weights = self._cell_weights().take(slots, axis=0, mode="clip")
+        return np.vstack([self.prior_weights_ * self.log_prior_, weights * terms])
+
+    def _weighs_values(self) -> bool:
+        return len(self.weight_array_) > len(self.coder_.attributes)
+
+    @property
+    def weights_(self) -> pd.Series | pd.DataFrame:
+        """By attribute, or by attribute and value; with a column for each class if they differ."""
+        by_value = self._weighs_values()
+        index = self._value_index() if by_value else pd.Index(self.coder_.names, name="attribute")
+        if self.weight_array_.ndim == 2:
+            return pd.DataFrame(self.weight_array_, index, self._class_index(), copy=True)
+        return pd.Series(self.weight_array_, index, name="weight", copy=True)
+
+    @property
+    def prior_(self) -> pd.Series:
+        return pd.Series(np.exp(self.log_prior_), self._class_index(), name="prior")
+
+    @property
+    def tables_(self) -> dict[str, pd.DataFrame]:
+        """P(value | class) by attribute. A Gaussian gives its mean and deviation instead."""
+        tables = {}
+        for j, name in enumerate(self.coder_.names):
+            density = self.densities_.get(j)
+            if density is None:
+                values = np.exp(self.log_table_[self.coder_.layout.span(j)])
+                labels = self.coder_.labels(j)
+            elif isinstance(density, Mixture):
+                shares = zip(density.centres, density.log_shares, strict=True)
+                means = np.array([centres @ np.exp(logs) for centres, logs in shares])
+                values = np.stack(
+                    [density.origin + density.unit * means, density.unit * density.widths]
+                )
+                labels = ("mean", "bandwidth" if str(self.numeric) == "kde" else "deviation")
+            else:
+                continue
+            tables[name] = pd.DataFrame(values, pd.Index(labels, name=name), self._class_index())
+        return tables
+
+    def _sections(self) -> dict[str, pd.Series | pd.DataFrame]:
+        weights = {} if (self.weight_array_ == 1).all() else {"Weights": self.weights_}
+        tables = {f"P({name} | class)": table for name, table in self.tables_.items()}
+        return weights | {"Class probabilities": self.prior_} | tables
+
+    def plot_weights(self, *, most: int = 40, ax: Any = None) -> Any:
+        """A figure of the weights: the `most` largest, if there are more."""
+        from classifiers.display.weights import plot_weights
+
+        return plot_weights(self.weights_, most, ax)

@@ -1,0 +1,1 @@
+"""The one optimiser behind every learned weighting."""

@@ -1,0 +1,147 @@
+"""The training rows' class scores as a linear function of the weights, and its transpose.
+
+Weights here are always (values + 1, classes): one for each value and class, then the prior's.
+No array of rows x attributes x classes is built for a whole large table.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.weighted.densities import Mixture, Neighbourhood, log_densities
+from classifiers.weighted.optimisation.losses import Loss
+from classifiers.weighted.optimisation.packing import pack
+from filters.data.arrays import Array, blocks
+from filters.data.coded import CodedData
+from filters.data.layout import indicator_matrix
+
+_BLOCK_CELLS = 1 << 17
+_MOST_KEPT_DENSITIES = 1 << 24
+
+
+class _Block:
+    """Some rows, with the sparse matrices that gather their terms and scatter their gradient."""
+
+    def __init__(self, rows: slice, combinations: Array, y: Array, width: int) -> None:
+        self.rows = rows
+        self.gather = indicator_matrix(combinations, width)
+        self.scatter = _transposed(self.gather)
+        self.true = y * len(y) + np.arange(len(y))
+        self.gather_true: sparse.csr_array | None = None
+        self.densities: sparse.csr_array | None = None
+
+
+def _transposed(matrix: sparse.csr_array) -> sparse.csc_array:
+    """The transpose, on the same memory: `.T` would copy the shared ones."""
+    transposed = sparse.csc_array(matrix.shape[::-1])
+    transposed.data, transposed.indices = matrix.data, matrix.indices
+    transposed.indptr = matrix.indptr
+    return transposed
+
+
+class Evidence:
+    """Scores the training rows under trial weights.
+
+    Equal rows may be merged, so compare `scores` with this object's `y` and `sample_weight`.
+    `held_out` replaces the table for a row's own class, to leave that row out of the counts.
+    """
+
+    def __init__(
+        self,
+        data: CodedData,
+        log_table: Array,
+        log_prior: Array,
+        held_out: Array | None,
+        densities: Mapping[int, Mixture | Neighbourhood],
+    ) -> None:
+        packed = data.shared(("packed", not densities), lambda: pack(data, not densities))
+        self.y, self.sample_weight = packed.y, packed.weights
+        self.layout, self.terms = data.layout, np.vstack([log_table, log_prior])
+        self._data, self._densities = data, densities
+        self._members, self._members_transposed = packed.members, packed.members.T
+        self._own_class = None if held_out is None else held_out - log_table
+        width, n_classes = packed.members.shape[0], data.n_classes
+        per_row = max(packed.combinations.shape[1] // 2, n_classes * max(1, len(densities)))
+        self._blocks = [
+            _Block(rows, packed.combinations[rows], self.y[rows], width)
+            for rows in blocks(len(self.y), per_row, max(_BLOCK_CELLS, 4 * width * n_classes))
+        ]
+        for block in self._blocks:
+            if held_out is not None:
+                cells = packed.combinations[block.rows] * n_classes + self.y[block.rows, None]
+                block.gather_true = indicator_matrix(cells.astype(np.int32), width * n_classes)
+            if 0 < len(densities) * data.n_rows * n_classes <= _MOST_KEPT_DENSITIES:
+                block.densities = self._density_matrix(block)
+
+    def _density_matrix(self, block: _Block) -> sparse.csr_array:
+        """From flat weights to the block's flat scores, for the attributes with densities."""
+        if block.densities is not None:
+            return block.densities
+        data, numbers = self._data, list(self._densities)
+        columns, n_classes = data.examples.table.columns, data.n_classes
+        values = np.stack(
+            [
+                log_densities(self._densities[j], columns[j][block.rows], n_classes).T
+                for j in numbers
+            ],
+            axis=2,
+        )
+        slots = self.layout.slots(data.codes[block.rows])[:, numbers]
+        cells = slots * n_classes + np.arange(n_classes, dtype=np.int32)[:, None, None]
+        matrix = indicator_matrix(cells.reshape(-1, len(numbers)), self.terms.size)
+        matrix.data = values.ravel()
+        return matrix
+
+    def _tables(self, weights: Array) -> tuple[Array, Array | None]:
+        shared = self._members @ (weights[:-1] * self.terms[:-1])
+        if self._own_class is None:
+            return shared, None
+        return shared, (self._members @ (weights[:-1] * self._own_class)).ravel()
+
+    def _block_scores(
+        self, block: _Block, weights: Array, shared: Array, own: Array | None
+    ) -> Array:
+        scores = np.ascontiguousarray((block.gather @ shared).T)
+        scores += (weights[-1] * self.terms[-1])[:, None]
+        if block.gather_true is not None:
+            scores.ravel()[block.true] += block.gather_true @ own
+        if self._densities:
+            scores += (self._density_matrix(block) @ weights.ravel()).reshape(scores.shape)
+        return scores
+
+    def scores(self, attribute_weights: Array) -> Array:
+        """Log scores, as (rows, classes), under one weight for each attribute."""
+        weights = np.ones(self.terms.shape)
+        weights[:-1] = np.asarray(attribute_weights)[self.layout.owner, None]
+        tables = self._tables(weights)
+        return np.hstack([self._block_scores(block, weights, *tables) for block in self._blocks]).T
+
+    def loss_and_gradient(self, weights: Array, loss: Loss) -> tuple[float, Array]:
+        shared, own = self._tables(weights)
+        total, gradient = 0.0, np.zeros(self.terms.shape)
+        by_combination, by_own = np.zeros(shared.shape), np.zeros(0 if own is None else own.shape)
+        for block in self._blocks:
+            scores = self._block_scores(block, weights, shared, own)
+            value, slopes = loss(scores, block.true, self.sample_weight[block.rows])
+            total += value
+            by_combination += block.scatter @ np.ascontiguousarray(slopes.T)
+            gradient[-1] += slopes.sum(axis=1) * self.terms[-1]
+            if block.gather_true is not None:
+                by_own += _transposed(block.gather_true) @ slopes.take(block.true)
+            if self._densities:
+                gradient += (slopes.ravel() @ self._density_matrix(block)).reshape(gradient.shape)
+        gradient[:-1] += (self._members_transposed @ by_combination) * self.terms[:-1]
+        if self._own_class is not None:
+            by_value = self._members_transposed @ by_own.reshape(shared.shape)
+            gradient[:-1] += by_value * self._own_class
+        return total, gradient
+
+    def curvature(self) -> Array:
+        """For each weight, roughly how sharply the loss bends along it: its term's spread."""
+        data = self._data
+        prior = np.exp(self.terms[-1])
+        spread = prior * (self.terms - (self.terms @ prior)[:, None]) ** 2
+        for j in self._densities:
+            spread[self.layout.span(j)] += prior
+        return spread * np.append(data.value_counts.sum(axis=1), data.sample_weight.sum())[:, None]
