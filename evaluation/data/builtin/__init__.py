@@ -1,0 +1,1 @@
+"""The data sets that need no file and no download."""

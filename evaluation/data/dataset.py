@@ -1,0 +1,216 @@
+"""A table with a class column: what experiments and the Explorer work on."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evaluation.data import quality
+from evaluation.data.frames import converted, read_frame
+from evaluation.data.options import Kind, Options, check_column, check_kind
+from evaluation.data.reading import Notes, Reading, kind_of
+from evaluation.data.target import class_column, weight_column
+from filters.data.arrays import Array, read_only
+from filters.errors import DataError, counted, listing, quoted
+
+# From pandas 3 on, a shallow copy is enough to keep a caller's edits out of the original.
+_DEEP = int(pd.__version__.split(".")[0]) < 3
+
+
+class Dataset:
+    """A table and its class column, as `wb.load` returns it. It never changes.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        All the rows and columns: categoricals, floats, datetimes and strings.
+    X, y, weights : DataFrame, categorical Series, float array
+        The rows that have a class. X lacks the class and the columns set aside.
+    name, target : str
+        The names of the data set and of its class column.
+    notes : tuple of str
+        What the reader guessed, skipped or altered.
+    set_aside : dict
+        The columns that no learner sees, each with the reason.
+    """
+
+    def __init__(
+        self,
+        frame: pd.DataFrame | Reading,
+        *,
+        target: str | None = None,
+        name: str = "data",
+        weights: Any = None,
+    ) -> None:
+        table = frame if isinstance(frame, Reading) else read_frame(frame, Options(), Notes())
+        names = table.frame.columns.tolist()
+        if not len(table.frame):
+            raise DataError("The table has no rows.")
+        notes = Notes(read_notes := table.notes.announce(name))
+        set_aside, all_weights = dict(table.set_aside), table.weights
+        if isinstance(weights, str):
+            set_aside[weights] = _WEIGHTS
+        if weights is not None:
+            all_weights = weight_column(weights, table.frame)
+        if target is None:
+            others = [each for each in names if set_aside.get(each) != _WEIGHTS]
+            target = table.target if table.target in others else "".join(others[-1:])
+        check_column(target := str(target), names)
+        # The class keeps its first type here, for the day another column takes its place.
+        self._table = Reading(table.frame, Notes(), dict(set_aside), all_weights, target)
+        self._read_notes, self._name, self._target = read_notes, name, target
+        self._frame, self._set_aside = table.frame, set_aside
+        set_aside.pop(target, None)
+
+        classes = table.frame[target]
+        if kind_of(classes.dtype) != "nominal":
+            classes = class_column(classes, notes)
+            self._frame = _with_column(table.frame, target, classes)
+        self._has_class = classes.array.codes >= 0
+        self._check_usable(len(names), notes)
+        self._notes = notes.announce(name)
+
+    def _check_usable(self, n_columns: int, notes: Notes) -> None:
+        reasons: dict[str, list[str]] = {}
+        for column, reason in self._set_aside.items():
+            reasons.setdefault(reason, []).append(column)
+        reasons.pop(_WEIGHTS, None)
+        aside = "; ".join(f"{listing(columns)} ({reason})" for reason, columns in reasons.items())
+        if aside:
+            aside = f"Set aside {aside}. To use such a column, give its type in types=."
+            notes.changed(aside)
+        if n_columns - len(self._set_aside) < 2:
+            advice = aside or "If the columns ran together, give sep=."
+            raise DataError(f"There is no column besides the class {quoted(self.target)}. {advice}")
+        if not self._has_class.any():
+            raise DataError(
+                f"No row has a class: column {quoted(self.target)} is empty. Choose another "
+                "with target=, or read rows to predict with wb.read_table."
+            )
+        if unlabelled := len(self._has_class) - np.count_nonzero(self._has_class):
+            notes.changed(f"Left out {counted(int(unlabelled), 'row')} without a class.")
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def target(self) -> str:
+        return self._target
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._notes
+
+    @property
+    def set_aside(self) -> dict[str, str]:
+        return dict(self._set_aside)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self._frame.copy(deep=_DEEP)
+
+    @property
+    def X(self) -> pd.DataFrame:
+        return self._attributes.copy(deep=_DEEP)
+
+    @property
+    def y(self) -> pd.Series:
+        return self._labelled(self._frame[self.target]).copy(deep=_DEEP)
+
+    @property
+    def weights(self) -> Array:
+        given = self._table.weights
+        return read_only(self._labelled(np.ones(len(self._frame)) if given is None else given))
+
+    @cached_property
+    def _attributes(self) -> pd.DataFrame:
+        return self._labelled(self._frame.drop(columns=[self.target, *self._set_aside]))
+
+    def _labelled(self, rows: Any) -> Any:
+        return rows if self._has_class.all() else rows[self._has_class]
+
+    def with_target(self, name: str) -> "Dataset":
+        """The same table with another class column."""
+        return self._derived(target=name)
+
+    def with_name(self, name: str) -> "Dataset":
+        return Dataset(self.reading(), name=name)
+
+    def drop(self, columns: str | Iterable[str]) -> "Dataset":
+        """The data set without one column, or several."""
+        names = [columns] if isinstance(columns, str) else list(columns)
+        for name in names:
+            check_column(name, self._frame.columns)
+        if self.target in names:
+            raise DataError(f"{quoted(self.target)} is the class. Choose another class first.")
+        kept = {name: why for name, why in self._table.set_aside.items() if name not in names}
+        return self._derived(frame=self._table.frame.drop(columns=names), set_aside=kept)
+
+    def retype(self, column: str, kind: Kind) -> "Dataset":
+        """Make a column "nominal", "numeric", "date" or "string".
+
+        A string column is set aside; any other type brings a column back.
+        """
+        check_column(column, self._frame.columns)
+        check_kind(kind)
+        frame = _with_column(self._table.frame, column, converted(self._table.frame[column], kind))
+        set_aside = {name: why for name, why in self._table.set_aside.items() if name != column}
+        if kind == "string":
+            set_aside[column] = "free text"
+        return self._derived(frame=frame, set_aside=set_aside)
+
+    def reading(self) -> Reading:
+        """The table before a class was chosen, for the loader to start from."""
+        return replace(self._table, notes=Notes(self._read_notes))
+
+    def _derived(self, target: str | None = None, **changes: Any) -> "Dataset":
+        return Dataset(replace(self.reading(), **changes), target=target, name=self.name)
+
+    def summary(self) -> pd.DataFrame:
+        """One row for each column: its type, role, missing cells and distinct values."""
+        return quality.summary(self._frame, self.target, self._set_aside)
+
+    def warnings(self) -> list[str]:
+        """What may spoil a model: columns like IDs, constant columns, rare classes."""
+        return quality.warnings(self._attributes, self.y)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write ARFF, CSV or TSV, as the name ends. A further .gz packs the file."""
+        raise NotImplementedError
+
+    def _headline(self) -> str:
+        n_attributes = self._frame.shape[1] - len(self._set_aside) - 1
+        n_classes = len(self._frame[self.target].cat.categories)
+        return (
+            f"{counted(int(self._has_class.sum()), 'row')}, {counted(n_attributes, 'attribute')}, "
+            f"class {quoted(self.target)} with {counted(n_classes, 'label')}"
+        )
+
+    def __repr__(self) -> str:
+        notes = "".join(f"\n  {note}" for note in self.notes)
+        return f"Dataset {self.name!r}: {self._headline()}{notes}"
+
+    def _repr_html_(self) -> str:
+        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><b>{escape(self.name)}</b>: {escape(self._headline())}</p>"
+            + (f"<ul>{notes}</ul>" if notes else "")
+            + self._frame.to_html(max_rows=8, max_cols=20, na_rep="?", border=0)
+            + "</div>"
+        )
+
+
+_WEIGHTS = "row weights"
+
+
+def _with_column(frame: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
+    changed = frame.copy(deep=False)
+    changed[name] = values
+    return changed

@@ -1,0 +1,1 @@
+"""Turning the bytes of a file, and the text of its cells, into values."""
