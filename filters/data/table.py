@@ -92,7 +92,7 @@ class Table:
 
 
 def _ranked(column: Array) -> tuple[Array, Array]:
-    low, high = column.min(), column.max()
+    low, high = float(column.min()), float(column.max())
     if high - low < len(column):
         # Whole numbers in a short range need no sort.
         places = (column - low).astype(np.int32)

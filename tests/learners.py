@@ -1,0 +1,16 @@
+"""Every built-in learner, so that a new one is tested without being listed."""
+
+import workbench as wb
+from classifiers.registry import entries, is_built_in
+
+BUILT_IN = [entry.name for entry in entries() if is_built_in(entry.cls)]
+_QUICK = {
+    "RF": {"n_trees": 8},
+    "LR-Reg": {"penalties": (0.01, 1.0)},
+    "DE": {"population": 6, "generations": 3},
+    "MCMC-AUC": {"n_steps": 15},
+}
+
+
+def quick(name, **parameters):
+    return wb.make(name, **_QUICK.get(name, {}) | parameters)
