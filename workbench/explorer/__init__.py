@@ -1,0 +1,1 @@
+"""The Explorer: one widget with a folder for each tab."""

@@ -1,0 +1,1 @@
+"""The Attributes tab: rank the attributes, and choose some."""

@@ -1,0 +1,1 @@
+"""The Data tab: open a table, look at it, and prepare it."""

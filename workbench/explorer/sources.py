@@ -1,0 +1,83 @@
+"""Where a table comes from, and the code that reads it again."""
+
+import atexit
+import keyword
+import os
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import pandas as pd
+
+from classifiers.labels import literal
+from evaluation.data import Dataset, load
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Something that `wb.load` takes, with the expression that stands for it in a script."""
+
+    value: Any
+    expression: str
+    options: dict[str, Any] = field(default_factory=dict)
+    remark: str = ""
+
+    @classmethod
+    def of(cls, value: Any, **options: Any) -> "Source":
+        if isinstance(value, str | os.PathLike):
+            return cls(os.fspath(value), literal(os.fspath(value)), options)
+        for name, table in notebook_tables().items():
+            if table is value:
+                return cls.variable(name, **options)
+        return cls(value, "table", options, "table is what you gave to wb.Explorer.")
+
+    @classmethod
+    def variable(cls, name: str, /, **options: Any) -> "Source":
+        table = notebook_tables()[name]
+        if isinstance(table, pd.DataFrame):
+            options = {"name": name} | options
+        return cls(table, name, options)
+
+    @classmethod
+    def uploaded(cls, file_name: str, content: bytes, **options: Any) -> "Source":
+        """Keep an upload in a private folder, until Python exits."""
+        folder = tempfile.mkdtemp(prefix="workbench-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        name = PureWindowsPath(file_name).name  # Knows both kinds of separator.
+        path = Path(folder, name if name.strip(".") else "upload")
+        path.write_bytes(content)
+        remark = "This is a temporary copy of the upload. Put the path of your own file here."
+        return cls(str(path), literal(str(path)), options, remark)
+
+    @property
+    def is_folder(self) -> bool:
+        return isinstance(self.value, str) and Path(self.value).is_dir()
+
+    def load(self, **options: Any) -> Dataset:
+        return load(self.value, **self.options | options)
+
+    def call(self, function: str = "wb.load", **options: Any) -> str:
+        """Such as `wb.load("credit.csv", sep=";")`."""
+        named = [f"{key}={literal(value)}" for key, value in (self.options | options).items()]
+        return f"{function}({', '.join([self.expression, *named])})"
+
+    def code(self, variable: str = "data", **options: Any) -> list[str]:
+        remarks = [f"# {self.remark}"] if self.remark else []
+        return [*remarks, f"{variable} = {self.call(**options)}"]
+
+
+def notebook_tables() -> dict[str, pd.DataFrame | Dataset]:
+    """The notebook's DataFrames and data sets, by the names of their variables."""
+    ipython = sys.modules.get("IPython")
+    shell = ipython.get_ipython() if ipython else None
+    variables = shell.user_ns if shell else vars(sys.modules["__main__"])
+    return {
+        name: value
+        for name, value in list(variables.items())
+        if isinstance(value, pd.DataFrame | Dataset)
+        and name.isidentifier()
+        and not (name.startswith("_") or keyword.iskeyword(name))
+    }

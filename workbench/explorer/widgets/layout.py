@@ -1,0 +1,113 @@
+"""Rows, cards, labelled fields and buttons. style.css gives them their look.
+
+A widget's `description` may be read as HTML or as mathematics, so a user's text goes only into
+`Text` here, or into the options of a list.
+"""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from importlib.resources import files
+from typing import Any, TypeVar
+
+import ipywidgets as w
+
+AnyWidget = TypeVar("AnyWidget", bound=w.DOMWidget)
+
+
+def styled(widget: AnyWidget, *classes: str) -> AnyWidget:
+    for name in classes:
+        widget.add_class(name)
+    return widget
+
+
+def style_sheet() -> w.HTML:
+    css = files("workbench.explorer.widgets").joinpath("style.css").read_text(encoding="utf-8")
+    return w.HTML(f"<style>{css}</style>", layout={"display": "none"})
+
+
+def set_visible(widget: w.DOMWidget, visible: object) -> None:
+    widget.layout.display = None if visible else "none"
+
+
+def is_visible(widget: w.DOMWidget) -> bool:
+    return widget.layout.display != "none"
+
+
+class Text(w.HTML):
+    """Words that stay words. The kind is "text", "hint", "heading", "label", "empty" or "code"."""
+
+    def __init__(self, text: str = "", kind: str = "text") -> None:
+        super().__init__()
+        styled(self, "wb-html", f"wb-{kind}")
+        self.show(text)
+
+    def show(self, text: str) -> None:
+        self.text = text
+        self.value = escape(text)
+        set_visible(self, text)
+
+
+def row(*children: w.Widget) -> w.HBox:
+    """Controls side by side, which wrap when the page is narrow."""
+    return styled(w.HBox(children), "wb-row")
+
+
+def column(*children: w.Widget) -> w.VBox:
+    return styled(w.VBox(children), "wb-column")
+
+
+def split(side: w.DOMWidget, main: w.DOMWidget, side_width: int = 280) -> w.HBox:
+    """A side bar of fixed width, and the rest."""
+    side.layout.flex = f"0 0 {side_width}px"
+    side.layout.max_width = f"{side_width}px"
+    main.layout.flex = "1 1 380px"
+    return styled(w.HBox([side, main]), "wb-split")
+
+
+def card(title: str, *children: w.Widget) -> w.VBox:
+    return styled(column(Text(title, "heading"), *children), "wb-card")
+
+
+def field(label: str, control: w.DOMWidget, width: int | None = 180, help: str = "") -> w.VBox:
+    """A control under its label, which is never cut off. With no width it fills its place."""
+    control.layout.width = "100%"
+    hints = [Text(help, "hint")] if help else []
+    box = styled(w.VBox([Text(label, "label"), control, *hints]), "wb-field")
+    if width is None:
+        return styled(box, "wb-fill")
+    box.layout.width = f"{width}px"
+    return box
+
+
+def button(words: str, action: Callable[[], object], primary: bool = False) -> w.Button:
+    made = w.Button(description=words, layout={"width": "auto"})
+    made.on_click(lambda _: action())
+    return styled(made, "wb-button", *(["wb-primary"] if primary else []))
+
+
+def switch(options: Any) -> w.ToggleButtons:
+    """A few choices, joined in one bar."""
+    return styled(w.ToggleButtons(options=options, style={"button_width": "auto"}), "wb-switch")
+
+
+def tabs(pages: Mapping[str, w.Widget]) -> w.Tab:
+    made = w.Tab(children=list(pages.values()))
+    for index, title in enumerate(pages):
+        made.set_title(index, title)
+    return styled(made, "wb-tabs")
+
+
+def fold(title: str, *children: w.Widget) -> w.Accordion:
+    """A section that is closed at first. `selected_index = 0` opens it."""
+    made = w.Accordion(children=[column(*children)])
+    made.set_title(0, title)
+    made.selected_index = None
+    return styled(made, "wb-fold")
+
+
+def on_change(control: w.Widget, action: Callable[[], object]) -> None:
+    control.observe(lambda _: action(), "value")
+
+
+def on_enter(text: w.Text, action: Callable[[], object]) -> None:
+    text.on_msg(lambda _, content, __: action() if content.get("event") == "submit" else None)

@@ -1,0 +1,144 @@
+"""Choose a table: built in, on disk, uploaded, or in the notebook."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import ipywidgets as w
+
+from evaluation.data import datasets
+from filters.errors import DataError
+from workbench.explorer.sources import Source, notebook_tables
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.messages import Messages
+from workbench.explorer.widgets.reading_options import ReadingOptions
+
+BUILT_IN, PATH, UPLOAD, NOTEBOOK = "Built-in", "File or folder", "Upload", "DataFrame"
+
+
+class SourceChooser(w.VBox):
+    """Calls `chosen(source)` under the guard of `messages`.
+
+    A folder is handed over only with `folders=True`; otherwise its files are offered.
+    """
+
+    def __init__(
+        self,
+        chosen: Callable[[Source], object],
+        messages: Messages,
+        action: str = "Open",
+        *,
+        folders: bool = False,
+        with_target: bool = True,
+        start: str = BUILT_IN,
+    ) -> None:
+        self._chosen, self._folders = chosen, folders
+        self._upload: Source | None = None
+        self.kind = ui.switch([BUILT_IN, PATH, UPLOAD, NOTEBOOK])
+        self.kind.value = start
+        self.built_in = w.Dropdown(options=list(datasets().index))
+        self.path = w.Text(placeholder="ARFF, CSV, Excel or Parquet")
+        self.listing = w.Dropdown()
+        self.upload = ui.styled(w.FileUpload(description="Choose a file"), "wb-button")
+        self.upload.layout.width = "auto"
+        self.upload_name = ui.Text("For a file above 10 MB, give its path instead.", "hint")
+        self.variable = w.Dropdown()
+        self.button = ui.button(action, messages.guarded(self._choose), primary=True)
+        self.options = ReadingOptions(with_target)
+        self.options_fold = ui.fold(
+            "Reading options", self.options, ui.row(ui.button("Reset", self.options.reset))
+        )
+        self._parts = {
+            BUILT_IN: [ui.field("Data set", self.built_in, 220)],
+            PATH: [ui.field("Path", self.path, None), ui.field("Browse", self.listing, 160)],
+            UPLOAD: [self.upload, self.upload_name],
+            NOTEBOOK: [ui.field("Variable of the notebook", self.variable, 220)],
+        }
+        self._row = ui.row()
+        super().__init__([self._row, self.options_fold])
+        ui.styled(self, "wb-column", "wb-source")
+        ui.on_change(self.kind, messages.guarded(self._show_kind, clear=False))
+        ui.on_change(self.listing, messages.guarded(self._browse, clear=False))
+        ui.on_enter(self.path, self.button.click)
+        # ipywidgets 7 sends an upload in pieces, and counts it when it is whole.
+        trait = "_counter" if self.upload.has_trait("_counter") else "value"
+        self.upload.observe(lambda _: messages.guarded(self._receive)(), trait)
+        self._show_kind()
+
+    def source(self) -> Source:
+        kind = self.kind.value
+        if kind == BUILT_IN:
+            return Source.of(self.built_in.value)
+        if kind == NOTEBOOK:
+            name = self.variable.value
+            self._list_variables()
+            if name not in notebook_tables():
+                raise DataError("Make a DataFrame in a cell of the notebook, then choose it here.")
+            return Source.variable(name)
+        if kind == UPLOAD:
+            if self._upload is None:
+                raise DataError("Click Choose a file first.")
+            return replace(self._upload, options=self.options.values())
+        typed = self.path.value.strip().strip('"')
+        if not typed:
+            raise DataError("Type the path of a file, or pick one under Browse.")
+        expanded = Path(typed).expanduser() if typed.startswith("~") else typed
+        return Source.of(expanded, **self.options.values())
+
+    def take_upload(self, name: str, content: bytes) -> None:
+        self._upload = Source.uploaded(name, content)
+        self.kind.value = UPLOAD
+        self.upload_name.show(name)
+        self._choose()
+
+    def _receive(self) -> None:
+        files = self.upload.value
+        if isinstance(files, dict):  # ipywidgets 7
+            files = [{"name": name} | file for name, file in files.items()]
+        for file in files:
+            self.take_upload(file["name"], bytes(file["content"]))
+
+    def _choose(self) -> None:
+        source = self.source()
+        if source.is_folder and not self._folders:
+            self._list_folder(Path(source.value))
+            raise DataError("That is a folder. Pick one of its files under Browse.")
+        try:
+            self._chosen(source)
+        except DataError as error:
+            if any(f"{name}=" in str(error) for name in self.options.controls):
+                self.options_fold.selected_index = 0
+            raise
+
+    def _show_kind(self) -> None:
+        kind = self.kind.value
+        self._row.children = [self.kind, *self._parts[kind], self.button]
+        ui.set_visible(self.options_fold, kind in (PATH, UPLOAD))
+        if kind == NOTEBOOK:
+            self._list_variables()
+        if kind == PATH and not self.listing.options:
+            self._list_folder(Path())
+
+    def _list_variables(self) -> None:
+        names, before = list(notebook_tables()), self.variable.value
+        self.variable.options = names
+        self.variable.value = before if before in names else next(iter(names), None)
+
+    def _list_folder(self, folder: Path) -> None:
+        entries = sorted(
+            (not path.is_dir(), path.name.lower(), path)
+            for path in folder.iterdir()
+            if not path.name.startswith((".", "__"))
+        )
+        self.listing.options = [
+            (f"in {folder.resolve().name}/", None),
+            ("../", folder.resolve().parent),
+            *((path.name + ("" if is_file else "/"), path) for is_file, _, path in entries),
+        ]
+        self.listing.index = 0
+
+    def _browse(self) -> None:
+        if (path := self.listing.value) is not None:
+            self.path.value = str(path)
+            if path.is_dir():
+                self._list_folder(path)
