@@ -3,6 +3,7 @@
 # ruff: noqa: I001
 from classifiers.adapters import Filtered
 from classifiers.base import Classifier, Learner
+from classifiers.checks.runner import check_classifier
 from classifiers.registry import learners, make
 from classifiers.weighted.base import WeightedNB
 from classifiers.weighted.learners.nb import NB, NBw
@@ -20,6 +21,7 @@ from classifiers.dependent.kdb import KDB
 from classifiers.baselines.logistic import LR, LRReg
 from classifiers.baselines.forest import RF
 from classifiers.baselines.zero_r import ZeroR
+from classifiers.saving.model_file import load_model, save_model
 
 __all__ = [
     "A1DE",
@@ -53,6 +55,9 @@ __all__ = [
     "NBw",
     "WeightedNB",
     "ZeroR",
+    "check_classifier",
     "learners",
+    "load_model",
     "make",
+    "save_model",
 ]

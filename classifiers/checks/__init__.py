@@ -1,0 +1,1 @@
+"""What a learner must do to take part in experiments on real tables."""
