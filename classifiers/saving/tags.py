@@ -1,0 +1,85 @@
+"""The only classes that a model file may name, under tags that never change.
+
+A file holds no module path, so a class may move or be renamed. Its fields may not, without a new
+format version. A registered learner needs no line here: its tag is its name in the registry.
+"""
+
+from classifiers import registry
+from classifiers.adapters import Filtered, Foreign
+from classifiers.baselines.forest import PlainForest
+from classifiers.baselines.matrix import MatrixCoder
+from classifiers.weighted.densities import Mixture, Neighbourhood
+from filters.data.coded import Coder
+from filters.data.counts import Counts
+from filters.data.layout import Layout
+from filters.data.schema import Schema
+from filters.data.table import Attribute
+from filters.discretization.discretizers import (
+    EqualFrequencyDiscretizer,
+    EqualWidthDiscretizer,
+    MDLDiscretizer,
+)
+from filters.errors import DataError, quoted
+from filters.missing import MissingAsValue
+from filters.selection.selectors import (
+    CFSSelector,
+    GainRatio,
+    InfoGain,
+    KeepColumns,
+    SymmetricalUncertainty,
+)
+
+# Each is an estimator, a dataclass or a named tuple.
+PARTS: dict[str, type] = {
+    "attribute": Attribute,
+    "cfs-selector": CFSSelector,
+    "coder": Coder,
+    "counts": Counts,
+    "equal-frequency": EqualFrequencyDiscretizer,
+    "equal-width": EqualWidthDiscretizer,
+    "filtered": Filtered,
+    "foreign": Foreign,
+    "forest": PlainForest,
+    "gain-ratio": GainRatio,
+    "info-gain": InfoGain,
+    "keep-columns": KeepColumns,
+    "layout": Layout,
+    "matrix-coder": MatrixCoder,
+    "mdl": MDLDiscretizer,
+    "missing-as-value": MissingAsValue,
+    "mixture": Mixture,
+    "neighbourhood": Neighbourhood,
+    "schema": Schema,
+    "symmetrical-uncertainty": SymmetricalUncertainty,
+}
+_TAGS = {cls: f"part:{tag}" for tag, cls in PARTS.items()}
+
+
+def tag_of(cls: type) -> str | None:
+    if cls in _TAGS:
+        return _TAGS[cls]
+    if entries := registry.entries_of(cls):
+        # Kept apart, so that a later built-in learner of the same name never takes a user's place.
+        return f"{_origin(cls)}:{entries[0].name}"
+    return None
+
+
+def class_of(tag: str) -> type:
+    origin, _, name = tag.partition(":")
+    if origin == "part" and name in PARTS:
+        return PARTS[name]
+    for entry in registry.entries():
+        if entry.name.lower() == name.lower() and _origin(entry.cls) == origin:
+            return entry.cls
+    if origin == "yours":
+        raise DataError(
+            f"it needs the learner {quoted(name)}, which is not built in. A model file holds no "
+            "code: first run or import that class, or install the package that registers it."
+        )
+    raise DataError(
+        f"it holds a {quoted(name)}, which this release lacks. Upgrade bayes-workbench."
+    )
+
+
+def _origin(cls: type) -> str:
+    return "learner" if registry.is_built_in(cls) else "yours"

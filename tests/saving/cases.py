@@ -1,0 +1,45 @@
+"""Fitted models of every kind that a file can hold."""
+
+import numpy as np
+import pandas as pd
+
+import workbench as wb
+from tests.learners import BUILT_IN, quick
+from tests.tables import mixed_table
+
+_FILTERS = {
+    "mdl": lambda: [wb.MDLDiscretizer(), wb.MissingAsValue()],
+    "equal-width": lambda: [wb.EqualWidthDiscretizer(bins=3), wb.InfoGain()],
+    "equal-frequency": lambda: [wb.EqualFrequencyDiscretizer(bins=3), wb.GainRatio()],
+    "selection": lambda: [wb.SymmetricalUncertainty(), wb.CFSSelector()],
+    "columns": lambda: [wb.KeepColumns(columns=["a0", "x0"])],
+}
+CASES = {
+    **{name: lambda name=name: quick(name) for name in BUILT_IN},
+    **{
+        f"NB-numeric-{way}": lambda way=way: wb.NB(numeric=way)
+        for way in ("gaussian", "kde", "knn")
+    },
+    "A1DE-skip": lambda: wb.A1DE(missing="skip", smoothing="laplace"),
+    **{
+        f"Filtered-{name}": lambda filters=filters: wb.Filtered("TAN", filters=filters())
+        for name, filters in _FILTERS.items()
+    },
+    "Filtered-RF": lambda: wb.Filtered(quick("RF"), filters=[wb.MissingAsValue()]),
+}
+
+
+def table(seed, n_rows):
+    X, y = mixed_table(seed, n_rows)
+    X = X.drop(columns=["a2", "a3"])
+    X["day"] = np.datetime64("2030-01-01") + (np.arange(n_rows) % 9 + 5 * y.cat.codes.to_numpy())
+    # Declared out of order, and with a class that has no rows.
+    return X, pd.Series(y.cat.set_categories(["c2", "none", "c0", "c1"]))
+
+
+def fitted(case):
+    return CASES[case]().fit(*table(seed=1, n_rows=60))
+
+
+def new_rows():
+    return table(seed=2, n_rows=12)[0]
