@@ -1,0 +1,1 @@
+"""Where the folds are computed: in this process, in workers, or on a cluster."""

@@ -1,0 +1,47 @@
+"""The one interface over this process, worker processes and a cluster."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from concurrent.futures import Future
+
+from evaluation.experiments.execution.evaluator import Evaluator
+from evaluation.experiments.execution.work import Report, Task, Work
+
+
+class Backend(ABC):
+    """Some slots, each of which does one task at a time."""
+
+    @abstractmethod
+    def slots(self) -> Sequence[Hashable]:
+        """Those that exist now: a cluster's come and go."""
+
+    @abstractmethod
+    def submit(self, slot: Hashable, work: Work, task: Task) -> Future[Report]: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """End what is still running, without waiting for it."""
+
+
+class InProcess(Backend):
+    """Computes in the calling thread, so it can neither limit time nor outlive a crash."""
+
+    def __init__(self) -> None:
+        from threadpoolctl import threadpool_limits
+
+        self._evaluator: Evaluator | None = None
+        # As in a worker: the number of threads changes both the CPU time and a sum's last digits.
+        self._limits = threadpool_limits(1)
+
+    def slots(self) -> Sequence[Hashable]:
+        return [0]
+
+    def submit(self, slot: Hashable, work: Work, task: Task) -> Future[Report]:
+        if self._evaluator is None or self._evaluator.work is not work:
+            self._evaluator = Evaluator(work)
+        future: Future[Report] = Future()
+        future.set_result(self._evaluator.perform(task.steps))
+        return future
+
+    def close(self) -> None:
+        self._limits.restore_original_limits()

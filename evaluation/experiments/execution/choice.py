@@ -1,0 +1,60 @@
+"""Choosing where a run computes."""
+
+import numbers
+import sys
+from typing import Any
+
+from classifiers import registry
+from classifiers.adapters import Filtered, Foreign
+from evaluation.experiments.execution.backend import Backend
+from evaluation.experiments.pace import Pace
+from evaluation.experiments.plan import Plan
+from filters.errors import DataError
+
+_SMALL_TABLE = 150_000  # cells
+_WORKER_START_SECONDS = 2.0
+
+
+def n_workers(n_jobs: int | None, executor: Any) -> int:
+    """The number of local workers, once both arguments are found usable."""
+    distributed = sys.modules.get("distributed")
+    if executor is not None and not (distributed and isinstance(executor, distributed.Client)):
+        raise DataError(f"executor must be a dask.distributed.Client, not {executor!r}.")
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:
+        raise DataError(f"n_jobs must be a number of processes, or -1 for all, not {n_jobs!r}.")
+    if n_jobs > 0:
+        return int(n_jobs)
+    from loky import cpu_count
+
+    return max(1, cpu_count() + 1 + n_jobs)
+
+
+def workers(n: int, executor: Any) -> Backend:
+    if executor is not None:
+        from evaluation.experiments.execution.cluster import Cluster
+
+        return Cluster(executor)
+    from evaluation.experiments.execution.processes import Processes
+
+    return Processes(n)
+
+
+def may_be_quick(plan: Plan) -> bool:
+    """Whether to begin without workers. Only our own learners are trusted not to crash."""
+    return all(map(_is_ours, plan.learners.values())) and all(
+        job.work.size <= _SMALL_TABLE for job in plan.jobs if any(job.left)
+    )
+
+
+def _is_ours(learner: Any) -> bool:
+    return registry.is_built_in(type(learner)) and not isinstance(learner, Foreign | Filtered)
+
+
+def proves_slow(pace: Pace) -> bool:
+    """Whether workers would by now repay the time that they take to start."""
+    left = pace.seconds_left()
+    if left is None:
+        return pace.elapsed > _WORKER_START_SECONDS / 2
+    return left > 2 * _WORKER_START_SECONDS or pace.elapsed > 3 * _WORKER_START_SECONDS

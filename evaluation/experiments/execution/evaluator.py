@@ -1,0 +1,107 @@
+"""The fold loop: fit, predict, time and score."""
+
+import copy
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifiers.base import Learner
+from evaluation.experiments.execution.work import Failed, Fitted, Report, Result, Scored, Step, Work
+from evaluation.records import Losses
+from filters.data.arrays import Array, read_only
+from filters.data.memo import Memo
+from filters.data.table import Examples
+from filters.errors import DataError
+
+# A task reports back after so long: sooner between folds, where no shared work is given up.
+SECONDS_BETWEEN_FOLDS = 0.2
+SECONDS_WITHIN_FOLD = 1.0
+
+
+@dataclass(frozen=True)
+class _Fold:
+    number: int
+    train: Examples
+    test: Examples
+    memo: Memo
+
+
+class Evaluator:
+    """Computes the steps of one data set. The learners of a fold share its rows and counts."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self._fold: _Fold | None = None
+
+    def perform(self, steps: list[Step]) -> Report:
+        """Do the first step, and as many more as there is time for."""
+        report: Report = {}
+        failed, start, previous = set(), time.monotonic(), -1
+        for split, learner in steps:
+            allowed = SECONDS_WITHIN_FOLD if split == previous else SECONDS_BETWEEN_FOLDS
+            if report and time.monotonic() - start > allowed:
+                break
+            previous = split
+            if learner not in failed:
+                result = report[split, learner] = self._attempt(split, learner)
+                if isinstance(result, Failed):
+                    failed.add(learner)
+        return report
+
+    def _attempt(self, split: int, number: int) -> Result:
+        prototype = self.work.learners[number]
+        if isinstance(prototype, Failed):
+            return prototype
+        try:
+            learner = copy.deepcopy(prototype)
+            if self.work.whole and split == len(self.work.splits):
+                return Fitted(learner.fit_examples(*self.work.whole))
+            return self._score(learner, self.fold(split))
+        except (Exception, SystemExit) as error:
+            return Failed.of(error)
+
+    def fold(self, number: int) -> _Fold:
+        if self._fold is None or self._fold.number != number:
+            self._fold = None
+            examples, split, memo = self.work.examples, self.work.splits[number], Memo()
+            train = examples.take(split.training_rows(len(examples.y)), memo)
+            test = examples.take(split.test, memo)
+            for column in (*train.table.columns, *test.table.columns):
+                read_only(column)
+            self._fold = _Fold(number, train, test, memo)
+        return self._fold
+
+    def _score(self, learner: Learner, fold: _Fold) -> Scored:
+        memo, test = fold.memo, fold.test
+        memo.next_user()
+        start = time.process_time()
+        learner.fit_examples(fold.train)
+        fitted = time.process_time() + memo.borrowed_seconds
+        found = learner.table_proba(test.table)
+        end = time.process_time() + memo.borrowed_seconds
+
+        probabilities = _checked(found, (len(test.y), len(test.classes)))
+        if n_unknown := self.work.n_classes - len(test.classes):
+            probabilities = np.pad(probabilities, ((0, 0), (0, n_unknown)))
+        return Scored(
+            probabilities.argmax(axis=1).astype(np.min_scalar_type(-self.work.n_classes)),
+            Losses.of(probabilities, test.y, test.weights),
+            probabilities if self.work.keeps_probabilities(fold.number) else None,
+            fitted - start,
+            end - fitted,
+        )
+
+
+def _checked(found: Array, shape: tuple[int, int]) -> Array:
+    probabilities = np.ascontiguousarray(found, dtype=float)
+    if probabilities.shape != shape:
+        raise DataError(f"The probabilities have shape {probabilities.shape}; expected {shape}.")
+    sums = probabilities @ np.ones(shape[1])
+    if not (probabilities.min() >= -1e-9 and np.abs(sums - 1).max() < 1e-4):
+        wrong = ~((probabilities >= -1e-9).all(axis=1) & (np.abs(sums - 1) < 1e-4))
+        raise DataError(
+            "Probabilities must be at least 0 and sum to 1, "
+            f"but a row has {probabilities[wrong.argmax()]}."
+        )
+    return probabilities

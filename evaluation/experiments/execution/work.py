@@ -1,0 +1,71 @@
+"""What passes between a run and whatever computes for it."""
+
+import traceback
+import uuid
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from evaluation.experiments.protocols.base import Split
+from evaluation.records import Losses
+from filters.data.arrays import Array
+from filters.data.schema import Schema
+from filters.data.table import Examples
+
+# The number of a split and of a learner. One past the last split is the fit on all the rows.
+Step: TypeAlias = tuple[int, int]
+
+
+class Scored(NamedTuple):
+    predicted: Array
+    losses: Losses
+    probabilities: Array | None
+    fit_seconds: float
+    predict_seconds: float
+
+
+class Fitted(NamedTuple):
+    model: Any
+
+
+class Failed(NamedTuple):
+    message: str
+    traceback: str = ""
+
+    @classmethod
+    def of(cls, error: BaseException, context: str = "") -> Self:
+        what = type(error).__name__ + (f": {error}" if str(error) else "")
+        return cls(context + what, "".join(traceback.format_exception(error)))
+
+
+Result: TypeAlias = Scored | Fitted | Failed
+Report: TypeAlias = dict[Step, Result]
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    """Everything needed to compute any step of one data set."""
+
+    examples: Examples
+    splits: list[Split]
+    n_classes: int  # a supplied test set may add classes to those of the examples
+    repeats_with_probabilities: int
+    learners: list[Any]
+    whole: tuple[Examples, Schema] | None  # if models are kept
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def size(self) -> int:
+        return len(self.examples.y) * len(self.examples.table.attributes)
+
+    def keeps_probabilities(self, split: int) -> bool:
+        return self.splits[split].repeat < self.repeats_with_probabilities
+
+
+@dataclass(frozen=True)
+class Task:
+    """Steps to do in order. Those that the report leaves out are handed out again."""
+
+    token: str
+    steps: list[Step]
+    live_tokens: frozenset[str]  # the data sets that a worker should still keep
+    time_limit: float | None = None

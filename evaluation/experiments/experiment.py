@@ -1,0 +1,157 @@
+"""Learners on data sets under a protocol."""
+
+import math
+import numbers
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from evaluation.experiments.execution import choice
+from evaluation.experiments.execution.backend import InProcess
+from evaluation.experiments.inputs import labelled_learners, load_datasets, named_sources
+from evaluation.experiments.plan import Plan
+from evaluation.experiments.progress import progress_bar
+from evaluation.experiments.protocols.base import Protocol
+from evaluation.experiments.protocols.resampling import CrossValidation
+from evaluation.experiments.run import Run
+from evaluation.experiments.scheduler import Scheduler
+from evaluation.results import Results
+from filters.errors import DataError, warn
+
+_INHERITED: Any = type("Inherited", (), {"__repr__": lambda self: "..."})()
+
+
+class Experiment:
+    """Every learner on every data set. Give the settings as arguments, or in a subclass's body.
+
+    Parameters
+    ----------
+    datasets : list, or dict by name
+        Anything that `wb.load` takes. A folder counts as its files.
+    learners : list, or dict by label
+        Names, learners, scikit-learn classifiers, or the dicts that `wb.grid` makes.
+    protocol : Protocol
+        By default, 10-fold stratified cross-validation.
+    store : path
+        A file that keeps each result as it comes. What it holds is not computed again.
+    target : str
+        The class column of every data set.
+    time_limit : float
+        The seconds that a learner may take to fit and predict one fold.
+    keep_probabilities : bool or int
+        Of all repeats, of none, or of the first so many. By default, of as many as come to
+        250,000 numbers for each learner and data set, and of one at least.
+    keep_models : bool
+        Also fit each learner on all the rows, for `results.model(dataset, learner)`.
+    """
+
+    datasets: Any = ()
+    learners: Any = ()
+    protocol: Protocol = CrossValidation()
+    store: str | os.PathLike[str] | None = None
+    target: str | None = None
+    time_limit: float | None = None
+    keep_probabilities: bool | int | None = None
+    keep_models: bool = False
+
+    def __init__(
+        self,
+        datasets: Any = _INHERITED,
+        learners: Any = _INHERITED,
+        protocol: Protocol | None = _INHERITED,
+        store: str | os.PathLike[str] | None = _INHERITED,
+        target: str | None = _INHERITED,
+        time_limit: float | None = _INHERITED,
+        keep_probabilities: bool | int | None = _INHERITED,
+        keep_models: bool = _INHERITED,
+    ) -> None:
+        given = {
+            "datasets": datasets,
+            "learners": learners,
+            "protocol": _INHERITED if protocol is None else protocol,
+            "store": store,
+            "target": target,
+            "time_limit": time_limit,
+            "keep_probabilities": keep_probabilities,
+            "keep_models": keep_models,
+        }
+        for name, value in given.items():
+            if value is not _INHERITED:
+                # A generator, such as Path.glob's, could be read only once.
+                setattr(self, name, _reusable(value))
+        for name in ("datasets", "learners"):
+            if isinstance(getattr(type(self), name), Iterator) and name not in vars(self):
+                setattr(type(self), name, _reusable(getattr(self, name)))
+        self._check()
+
+    def _check(self) -> None:
+        named_sources(self.datasets)
+        labelled_learners(self.learners)
+        limit, keep = self.time_limit, self.keep_probabilities
+        if not isinstance(self.protocol, Protocol):
+            raise _wrong("protocol", "a protocol, such as wb.CrossValidation()", self.protocol)
+        if not isinstance(self.store, str | os.PathLike | None):
+            raise _wrong("store", "the path of a file", self.store)
+        if limit is not None and not (isinstance(limit, numbers.Real) and 0 < limit < math.inf):
+            raise _wrong("time_limit", "a number of seconds above 0", limit)
+        if keep is not None and not (isinstance(keep, numbers.Integral) and keep >= 0):
+            raise _wrong("keep_probabilities", "True, False or a number of repeats", keep)
+
+    def _scheduler(self) -> Scheduler:
+        self._check()
+        if self.store is not None:
+            from evaluation.experiments.store.database import Database
+            from evaluation.experiments.store.keeper import Keeper
+
+            Database.check_path(self.store)
+        plan = Plan.of(
+            load_datasets(self.datasets, self.target),
+            labelled_learners(self.learners),
+            self.protocol,
+            self.keep_probabilities,
+            self.keep_models,
+        )
+        keeper = None if self.store is None else Keeper(self.store, plan)
+        return Scheduler(plan, keeper, self.time_limit)
+
+    def run(self, n_jobs: int | None = 1, progress: bool = True, executor: Any = None) -> Results:
+        """Compute what the store lacks. Ctrl-C stops, and returns what is finished.
+
+        `n_jobs` is the number of processes, or -1 for one on each core. `executor` is a
+        `dask.distributed.Client` to use instead. The results depend on neither.
+        """
+        n_workers = choice.n_workers(n_jobs, executor)
+        scheduler = self._scheduler()
+        plan = scheduler.plan
+        try:
+            with ExitStack() as stack:
+                stack.callback(scheduler.close)
+                if progress:
+                    stack.enter_context(progress_bar(scheduler))
+                if executor is None and self.time_limit is None:
+                    if n_workers == 1:
+                        scheduler.drive(InProcess())
+                    elif choice.may_be_quick(plan):
+                        scheduler.drive(InProcess(), lambda: choice.proves_slow(scheduler.pace))
+                if plan.left:
+                    scheduler.drive(choice.workers(n_workers, executor))
+        except KeyboardInterrupt:
+            warn(
+                f"Interrupted after {plan.total - plan.left:,} of {plan.total:,} fits. "
+                "The results hold what is finished."
+            )
+        return Results(scheduler.record())
+
+    def start(self, n_jobs: int | None = 1, executor: Any = None) -> Run:
+        """Read the data, then compute in the background, in workers that can be stopped at once."""
+        n_workers = choice.n_workers(n_jobs, executor)
+        return Run(self._scheduler(), choice.workers(n_workers, executor))
+
+
+def _reusable(value: Any) -> Any:
+    return list(value) if isinstance(value, Iterator) and not hasattr(value, "read") else value
+
+
+def _wrong(name: str, expected: str, value: Any) -> DataError:
+    return DataError(f"Experiment: {name} must be {expected}, not {value!r}.")

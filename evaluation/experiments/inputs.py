@@ -1,0 +1,134 @@
+"""An experiment's data sets and learners, from the many ways to give them."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import clone
+
+from classifiers import registry
+from classifiers.adapters import as_learner
+from classifiers.labels import label_of
+from evaluation import data
+from evaluation.data.builtin.catalog import BUILT_IN
+from filters.errors import DataError, did_you_mean, quoted
+
+
+def _items(given: Any, what: str) -> Iterator[tuple[str | None, Any]]:
+    """Each item with its name, if it has been given one. Lists and dicts may be nested."""
+    if isinstance(given, Mapping):
+        for name, item in given.items():
+            if not str(name).strip():
+                raise DataError(f"A {what} has an empty name.")
+            yield str(name), item
+    elif isinstance(given, set | frozenset):
+        yield from _items(sorted(given, key=str), what)
+    elif isinstance(given, Iterable) and not _is_one_item(given):
+        for item in given:
+            yield from _items(item, what)
+    elif given is not None:
+        yield None, given
+
+
+def _is_one_item(given: Any) -> bool:
+    signs = ("fit", "columns", "shape", "read")
+    is_list = getattr(given, "ndim", None) == 1
+    return isinstance(given, str | bytes) or (not is_list and any(hasattr(given, s) for s in signs))
+
+
+def named_sources(given: Any) -> list[tuple[str | None, Any]]:
+    sources = list(_items(given, "data set"))
+    if not sources:
+        raise DataError('An experiment needs a data set, as in datasets=["iris"].')
+    return sources
+
+
+def load_datasets(given: Any, target: str | None) -> Iterator[data.Dataset]:
+    """One at a time, so that only their encoded form has to stay in memory."""
+    names = set()
+    for name, source in named_sources(given):
+        is_folder = _is_folder(source)
+        for each in data.folder_files(source) if is_folder else [source]:
+            dataset = data.load(each, target=target, name=None if is_folder else name)
+            if is_folder and name:
+                dataset = dataset.with_name(f"{name}/{dataset.name}")
+            if dataset.name in names:
+                raise DataError(
+                    f"Two data sets are named {quoted(dataset.name)}. Leave one out, or name them: "
+                    'datasets={"first": ..., "second": ...}.'
+                )
+            names.add(dataset.name)
+            yield dataset
+
+
+def _is_folder(source: Any) -> bool:
+    if isinstance(source, str) and (not source or source in BUILT_IN):
+        return False
+    return isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir()
+
+
+def labelled_learners(given: Any) -> dict[str, Any]:
+    learners: dict[str, Any] = {}
+    for name, spec in _items(given, "learner"):
+        as_learner(spec)
+        label = name or label_of(spec)
+        if label in learners:
+            raise DataError(
+                f"Two learners are labelled {quoted(label)}. Leave one out, or label them: "
+                'learners={"first": ..., "second": ...}.'
+            )
+        learners[label] = spec
+    if not learners:
+        raise DataError('An experiment needs a learner, as in learners=["NB"].')
+    return learners
+
+
+def grid(learner: Any, /, **values: Any) -> dict[str, Any]:
+    """A learner at every combination of some parameter values, as {label: learner}.
+
+    `wb.grid("NB-w", w=[0.5, 1])` gives the labels `NB-w(w=0.5)` and `NB-w(w=1)`.
+    """
+    as_learner(learner)
+    name = label_of(learner)
+    base = registry.make(learner) if isinstance(learner, str) else learner
+    base = base() if isinstance(base, type) else base
+    known, choices = base.get_params(), {}
+    for key, given in values.items():
+        if key not in known:
+            advice = did_you_mean(key, known) if known else "It has none."
+            raise DataError(f"{name} has no parameter {key!r}. {advice}")
+        is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+        choices[key] = [_plain(value) for value in given] if is_list else [given]
+        if not choices[key]:
+            raise DataError(f"The grid has no value for {key}.")
+    learners = {}
+    for combination in itertools.product(*choices.values()):
+        chosen = dict(zip(choices, combination, strict=True))
+        label = _label(name, chosen)
+        if label in learners:
+            raise DataError(f"The grid holds {label} twice.")
+        learners[label] = clone(base).set_params(**chosen)
+        as_learner(learners[label])
+    return learners
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+def _label(name: str, chosen: dict[str, Any]) -> str:
+    """Every varied parameter is named, even at its default, so that the labels read alike."""
+    options = ", ".join(f"{key}={_text(value)}" for key, value in chosen.items())
+    if not options:
+        return name
+    if name.endswith(")") and " + " not in name:
+        return f"{name[:-1]}, {options})"
+    return f"{name}({options})"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return label_of(value) if hasattr(value, "get_params") else str(value)

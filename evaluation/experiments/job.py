@@ -1,0 +1,86 @@
+"""One data set's part of a run: the steps that wait, and the results so far."""
+
+import heapq
+
+from evaluation.experiments.execution.work import Failed, Fitted, Result, Scored, Step, Work
+from evaluation.records import Cell, Failure, Outcome, Truth
+from filters.data.arrays import Array
+
+
+class Job:
+    """A learner stops at its first failure in the order of the splits, whatever ran first."""
+
+    def __init__(self, name: str, work: Work, truth: Truth, places: Array) -> None:
+        self.name, self.work, self.truth = name, work, truth
+        all_used = len(places) == len(truth.y)
+        self.test_rows = [each.test if all_used else places[each.test] for each in work.splits]
+        self.n_splits, self.n_learners = len(work.splits), len(work.learners)
+        self.steps_per_learner = self.n_splits + (work.whole is not None)
+        self.left = [self.steps_per_learner] * self.n_learners
+        self._results: list[dict[int, Outcome | Fitted]] = [{} for _ in work.learners]
+        self._failures: dict[int, tuple[int, Failed]] = {}
+        self._waiting = [
+            (split, learner)
+            for split in range(self.steps_per_learner)
+            for learner in range(self.n_learners)
+        ]
+
+    def is_needed(self, step: Step) -> bool:
+        split, learner = step
+        end = self._failures[learner][0] if learner in self._failures else self.steps_per_learner
+        return split < end and split not in self._results[learner]
+
+    def take(self, most: int) -> list[Step]:
+        """The next steps, up to the end of a fold if they span several."""
+        steps: list[Step] = []
+        while self._waiting:
+            spans_folds = bool(steps) and steps[0][0] != steps[-1][0] == self._waiting[0][0]
+            if len(steps) >= most and not spans_folds:
+                break
+            if self.is_needed(step := heapq.heappop(self._waiting)):
+                steps.append(step)
+        return steps
+
+    def give_back(self, steps: list[Step]) -> None:
+        for step in filter(self.is_needed, steps):
+            heapq.heappush(self._waiting, step)
+
+    def record(self, step: Step, result: Result) -> None:
+        if not self.is_needed(step):
+            return
+        split, learner = step
+        results = self._results[learner]
+        if isinstance(result, Failed):
+            self._failures[learner] = (split, result)
+            self._results[learner] = {n: each for n, each in results.items() if n < split}
+            self.left[learner] = split - len(self._results[learner])
+        else:
+            results[split] = self._outcome(split, result) if isinstance(result, Scored) else result
+            self.left[learner] -= 1
+
+    def _outcome(self, number: int, scored: Scored) -> Outcome:
+        split = self.work.splits[number]
+        return Outcome(
+            split.repeat,
+            split.fold,
+            split.n_train(len(self.work.examples.y)),
+            self.test_rows[number],
+            *scored,
+            split.fraction,
+        )
+
+    def cell(self, learner: int) -> Cell:
+        cell, results = Cell(self.n_splits), self._results[learner]
+        for number in sorted(results):
+            if isinstance(result := results[number], Fitted):
+                cell.model = result.model
+            else:
+                cell.outcomes.append(result)
+        if learner in self._failures:
+            number, (message, traceback) = self._failures[learner]
+            if number == self.n_splits:
+                cell.failures.append(Failure(0, 0, f"Fitting on all rows: {message}", traceback))
+            else:
+                split = self.work.splits[number]
+                cell.failures.append(Failure(split.repeat, split.fold, message, traceback))
+        return cell

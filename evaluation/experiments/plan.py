@@ -1,0 +1,102 @@
+"""An experiment made concrete: its data read, encoded and split."""
+
+import platform
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from typing import Any, Self
+
+from classifiers.adapters import as_learner
+from classifiers.base import Learner
+from classifiers.labels import code_of
+from evaluation.data import Dataset
+from evaluation.experiments.execution.work import Work
+from evaluation.experiments.job import Job
+from evaluation.experiments.protocols.base import Protocol, Split
+from evaluation.experiments.protocols.sample import Sample
+from evaluation.records import Record, Setup
+from filters.errors import DataError, quoted
+
+PROBABILITIES_KEPT = 250_000  # for each learner and data set, unless one repeat has more
+
+
+@dataclass(frozen=True)
+class Plan:
+    setup: Setup
+    learners: dict[str, Learner]
+    jobs: list[Job]
+
+    @classmethod
+    def of(
+        cls,
+        datasets: Iterable[Dataset],
+        specs: dict[str, Any],
+        protocol: Protocol,
+        keep_probabilities: bool | int | None,
+        keep_models: bool,
+    ) -> Self:
+        learners = {label: as_learner(spec) for label, spec in specs.items()}
+        jobs = []
+        for dataset in datasets:
+            try:
+                sample = protocol.prepare(dataset)
+                splits = _splits(protocol, sample)
+            except DataError as error:
+                raise DataError(f"Data set {quoted(dataset.name)}: {error}") from error
+            work = Work(
+                sample.examples,
+                splits,
+                len(sample.truth.classes),
+                _repeats_kept(keep_probabilities, sample, splits),
+                list(learners.values()),
+                (sample.own, sample.schema) if keep_models else None,
+            )
+            jobs.append(Job(dataset.name, work, sample.truth, sample.places))
+        calls = {label: code_of(spec) for label, spec in specs.items()}
+        return cls(Setup(protocol.describe(), protocol.caveat, calls, versions()), learners, jobs)
+
+    @property
+    def total(self) -> int:
+        return sum(job.steps_per_learner * job.n_learners for job in self.jobs)
+
+    @property
+    def left(self) -> int:
+        return sum(sum(job.left) for job in self.jobs)
+
+    def record(self) -> Record:
+        cells = {
+            (job.name, label): job.cell(number)
+            for job in self.jobs
+            for number, label in enumerate(self.learners)
+        }
+        truths = {job.name: job.truth for job in self.jobs}
+        return Record(self.setup, truths, list(self.learners), cells)
+
+
+def _splits(protocol: Protocol, sample: Sample) -> list[Split]:
+    splits = [split.checked(sample.n_rows) for split in protocol.splits(sample)]
+    if not splits:
+        raise DataError(f"{type(protocol).__name__} gave no split.")
+    if len({(each.repeat, each.fold, each.fraction) for each in splits}) < len(splits):
+        raise DataError(f"{type(protocol).__name__} gave two splits the same repeat and fold.")
+    return splits
+
+
+def _repeats_kept(keep: bool | int | None, sample: Sample, splits: list[Split]) -> int:
+    if keep is None:
+        return max(1, PROBABILITIES_KEPT // (len(sample.truth.y) * len(sample.truth.classes)))
+    return max(split.repeat for split in splits) + 1 if keep is True else int(keep)
+
+
+@cache
+def _version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return "unknown"
+
+
+def versions() -> dict[str, str]:
+    packages = ("bayes-workbench", "numpy", "scipy", "pandas", "scikit-learn")
+    return {name: _version(name) for name in packages} | {"python": platform.python_version()}

@@ -1,0 +1,50 @@
+"""The protocol of the WANBIA paper (Zaidi, Cerquides, Carman and Webb, JMLR 2013)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evaluation.data import Dataset
+from evaluation.experiments.protocols.base import Protocol, Repeats, Split
+from evaluation.experiments.protocols.java_random import JavaRandom
+from evaluation.experiments.protocols.sample import Sample
+from filters.data.coded import missing_anywhere
+from filters.discretization.discretizers import MDLDiscretizer
+from filters.errors import counted
+
+
+@dataclass(frozen=True)
+class PaperProtocol(Protocol):
+    """The WANBIA paper's folds and discretization, which give its digits.
+
+    The whole data set is discretized before it is split, so test labels leak into training.
+    Use it to replicate the paper, and `CrossValidation` to judge a learner.
+    """
+
+    repeats: Repeats = 20
+
+    caveat = "discretized before splitting, as in the paper: test labels leak"
+
+    def describe(self) -> str:
+        repeats = counted(self.repeats, "repeat")
+        return f"the WANBIA paper's protocol: 2-fold cross-validation, {repeats}, seed 1"
+
+    def prepare(self, dataset: Dataset) -> Sample:
+        sample = Sample.of(dataset)
+        table = MDLDiscretizer().fit_examples(sample.own).apply(sample.own.table)
+        attributes = [
+            replace(attribute, declares_missing=bool(missing))
+            for attribute, missing in zip(table.attributes, missing_anywhere(table), strict=True)
+        ]
+        table = table.with_columns(attributes, table.columns)
+        return replace(sample, examples=sample.own.with_table(table))
+
+    def splits(self, sample: Sample) -> Iterator[Split]:
+        random, order = JavaRandom(1), list(range(sample.n_rows))
+        for repeat in range(self.repeats):
+            random.shuffle(order)
+            in_first = np.zeros(len(order), dtype=bool)
+            in_first[order[: (len(order) + 1) // 2]] = True
+            yield Split(repeat, 0, np.flatnonzero(in_first))
+            yield Split(repeat, 1, np.flatnonzero(~in_first))

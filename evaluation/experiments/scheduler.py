@@ -1,0 +1,81 @@
+"""Handing out a plan's steps to a backend, and taking in the results."""
+
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import TYPE_CHECKING
+
+from evaluation.experiments.execution.backend import Backend
+from evaluation.experiments.execution.work import Report, Task
+from evaluation.experiments.job import Job
+from evaluation.experiments.pace import Pace
+from evaluation.experiments.plan import Plan
+from evaluation.records import Record
+
+if TYPE_CHECKING:
+    from evaluation.experiments.store.keeper import Keeper
+
+_MOST_STEPS = 256
+_TICK_SECONDS = 0.1
+
+
+class Scheduler:
+    """One thread drives it; any other may read it, or set `stopping`."""
+
+    def __init__(self, plan: Plan, keeper: "Keeper | None", time_limit: float | None) -> None:
+        self.plan, self.time_limit, self._keeper = plan, time_limit, keeper
+        self.pace = Pace(plan.jobs)
+        self.stopping = threading.Event()
+        self.on_tick: Callable[[], None] = lambda: None
+        self._lock = threading.Lock()
+
+    def record(self) -> Record:
+        with self._lock:
+            return self.plan.record()
+
+    def drive(self, backend: Backend, pause: Callable[[], bool] = lambda: False) -> None:
+        """Compute until nothing is left, the run is stopped, or `pause` says so."""
+        running: dict[Future[Report], tuple[Hashable, Job, Task]] = {}
+        try:
+            while self.plan.left and not self.stopping.is_set() and not pause():
+                slots, busy = backend.slots(), {slot for slot, _, _ in running.values()}
+                for slot in slots:
+                    if slot not in busy and (found := self._next_task(len(slots))):
+                        job, task = found
+                        running[backend.submit(slot, job.work, task)] = (slot, job, task)
+                if not running:
+                    self.stopping.wait(_TICK_SECONDS)
+                for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
+                    _, job, task = running.pop(future)
+                    self._take_in(job, task, future.result())
+                if self._keeper:
+                    self._keeper.save_if_due()
+                self.on_tick()
+        finally:
+            finished = [each for each in running if each.done() and not each.exception()]
+            backend.close()
+            for future in finished:
+                self._take_in(*running[future][1:], future.result())
+
+    def _next_task(self, n_slots: int) -> tuple[Job, Task] | None:
+        # Tasks shrink towards the end, so that all the slots finish together.
+        most = min(_MOST_STEPS, max(1, self.plan.left // (2 * n_slots)))
+        live = [job for job in self.plan.jobs if any(job.left)]
+        for job in live:
+            if steps := job.take(most):
+                tokens = frozenset(each.work.token for each in live)
+                return job, Task(job.work.token, steps, tokens, self.time_limit)
+        return None
+
+    def _take_in(self, job: Job, task: Task, report: Report) -> None:
+        if self._keeper:
+            self._keeper.add(job, report)
+        with self._lock:
+            for step, result in report.items():
+                job.record(step, result)
+            job.give_back(task.steps)
+            self.pace.note(job, report)
+
+    def close(self) -> None:
+        if self._keeper:
+            self._keeper.close()

@@ -1,0 +1,1 @@
+"""Keeping results in a SQLite file, to resume a run or to read it later."""
