@@ -38,6 +38,8 @@ class MatrixCoder:
         if not fill_missing:
             marks[table.numeric] = False
         fill = mean if fill_missing else np.full(size, np.nan)
+        # scikit-learn's boosting fails on a column that is missing throughout.
+        fill[[j for j in table.numeric if table.is_missing(j).all()]] = 0
         if not standardise:
             mean, spread = np.zeros(size), np.ones(size)
         return cls(table.attributes, marks, fill, mean, spread)
