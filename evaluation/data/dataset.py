@@ -11,11 +11,14 @@ import numpy as np
 import pandas as pd
 
 from evaluation.data import quality
-from evaluation.data.frames import converted, read_frame
+from evaluation.data.frames import converted, read_frame, without_infinities
 from evaluation.data.options import Kind, Options, check_column, check_kind
 from evaluation.data.reading import Notes, Reading, kind_of
+from evaluation.data.roles import FREE_TEXT
+from evaluation.data.saving import save_table
 from evaluation.data.target import class_column, weight_column
 from filters.data.arrays import Array, read_only
+from filters.data.columns import finite
 from filters.errors import DataError, counted, listing, quoted
 
 # From pandas 3 on, a shallow copy is enough to keep a caller's edits out of the original.
@@ -47,7 +50,10 @@ class Dataset:
         name: str = "data",
         weights: Any = None,
     ) -> None:
-        table = frame if isinstance(frame, Reading) else read_frame(frame, Options(), Notes())
+        table = frame
+        if not isinstance(table, Reading):
+            table = read_frame(table, Options(), Notes())
+            table.frame = without_infinities(table.frame, table.notes)
         names = table.frame.columns.tolist()
         if not len(table.frame):
             raise DataError("The table has no rows.")
@@ -159,10 +165,13 @@ class Dataset:
         """
         check_column(column, self._frame.columns)
         check_kind(kind)
-        frame = _with_column(self._table.frame, column, converted(self._table.frame[column], kind))
+        values = converted(self._table.frame[column], kind)
+        frame = _with_column(
+            self._table.frame, column, finite(values) if kind == "numeric" else values
+        )
         set_aside = {name: why for name, why in self._table.set_aside.items() if name != column}
         if kind == "string":
-            set_aside[column] = "free text"
+            set_aside[column] = FREE_TEXT
         return self._derived(frame=frame, set_aside=set_aside)
 
     def reading(self) -> Reading:
@@ -181,8 +190,12 @@ class Dataset:
         return quality.warnings(self._attributes, self.y)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write ARFF, CSV or TSV, as the name ends. A further .gz packs the file."""
-        raise NotImplementedError
+        """Write ARFF, CSV or TSV, as the name ends. A further .gz, .bz2 or .xz packs the file.
+
+        The class becomes the last column, where `wb.load` and Weka look for it.
+        """
+        order = [*self._frame.columns.drop(self.target), self.target]
+        save_table(path, self._frame[order], self.name, self._table.weights)
 
     def _headline(self) -> str:
         n_attributes = self._frame.shape[1] - len(self._set_aside) - 1

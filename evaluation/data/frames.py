@@ -1,23 +1,20 @@
 """From a DataFrame of any dtypes to the four kinds of column, and from one kind to another."""
 
-import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evaluation.data.options import Kind, Options
-from evaluation.data.reading import Notes, Reading, frame_of, nominal, strings
+from evaluation.data.options import Kind, Options, check_column
+from evaluation.data.reading import Notes, Reading, frame_of, kind_of, nominal, strings
+from evaluation.data.roles import FREE_TEXT, why_not_a_measure, why_not_labels
+from evaluation.data.text.cells import Cells
+from evaluation.data.text.columns import FEW_NUMBERS, ColumnReader
+from evaluation.data.text.numbers import is_number, read_numbers
 from filters.data import columns as convert
-from filters.data.arrays import Array
 from filters.data.schema import column_names
 from filters.errors import counted, listing, quoted
-
-_ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|key|no|nr|index|row|rownames)\W*$|^id[\W_]|^unnamed: \d+$)"
-    r"|[a-z](?:Id|ID)$"
-)
-_FEWEST_NAMED_IDS = 5
 
 
 def read_frame(frame: pd.DataFrame, options: Options, notes: Notes) -> Reading:
@@ -36,55 +33,82 @@ def read_frame(frame: pd.DataFrame, options: Options, notes: Notes) -> Reading:
             codes, labels = convert.labelled(column)
             reason = why_not_labels(name, codes, labels) if kind == "text" else None
             columns[name] = strings(codes, labels) if reason else nominal(codes.copy(), labels)
+            if not reason:
+                options.limits.check("labels", len(labels), f"Column {quoted(name)}")
+            if kind == "text" and name not in options.types and _are_numbers(labels):
+                notes.changed(
+                    f"{quoted(name)} holds numbers as text. To use them as numbers, "
+                    f"give types={{{quoted(name)}: 'numeric'}}."
+                )
         if reason:
             set_aside[name] = reason
     return Reading(frame_of(columns).set_axis(frame.index), notes, set_aside)
 
 
-def why_not_a_measure(name: str, values: Array) -> str | None:
-    """The reason to set a column of numbers aside, if there is one."""
-    is_named = bool(_ID_NAME.search(name))
-    if len(values) < (_FEWEST_NAMED_IDS if is_named else convert.IDENTIFIER_MIN_ROWS):
-        return None
-    if not is_named and values.max() != values.min() + len(values) - 1:
-        return None
-    present = values[np.isfinite(values)]
-    if len(present) < _FEWEST_NAMED_IDS or (present != np.round(present)).any():
-        return None
-    n_distinct = len(pd.unique(present))
-    if n_distinct == len(values) == present.max() - present.min() + 1:
-        return "row numbers"
-    is_id = n_distinct == len(present) or convert.is_identifier(n_distinct, len(present))
-    return "an ID" if is_named and is_id else None
+def _are_numbers(labels: tuple[str, ...]) -> bool:
+    sample = labels[:: len(labels) // 100 + 1]
+    numbers = [label for label in sample if is_number(label)]
+    are_measures = len(numbers) > FEW_NUMBERS or any("." in label for label in numbers)
+    return are_measures and 2 * len(numbers) > len(sample)
 
 
-def why_not_labels(name: str, codes: Array, labels: Any) -> str | None:
-    """The reason to set a column of text aside, if there is one."""
-    n_present = int((codes >= 0).sum())
-    if len(labels) <= n_present / 2:
-        return None
-    blanks = np.mean([label.count(" ") for label in labels[:1000]])
-    if convert.is_identifier(len(labels), n_present):
-        return "free text" if blanks >= 2 else "an ID"
-    if blanks >= 4 and n_present >= convert.IDENTIFIER_MIN_ROWS:
-        return "free text"
-    is_named_id = _ID_NAME.search(name) and len(labels) == n_present >= _FEWEST_NAMED_IDS
-    return "an ID" if is_named_id else None
+def retyped(table: Reading, kinds: Mapping[str, Kind], options: Options) -> Reading:
+    """Apply `kinds` and the option missing_values to columns that came with types."""
+    for name in options.types:
+        check_column(name, table.frame.columns)
+    if not kinds and not options.missing_values:
+        return table
+    columns, set_aside = {}, dict(table.set_aside)
+    for name, column in table.frame.items():
+        if options.missing_values:
+            column = _without(column, options)
+        if name in kinds:
+            set_aside.pop(name, None)
+            if kinds[name] == "string":
+                set_aside[name] = FREE_TEXT
+            if kinds[name] != kind_of(column.dtype):
+                column = converted(column, kinds[name], options, table.notes)
+        columns[name] = column.array if isinstance(column, pd.Series) else column
+    frame = frame_of(columns).set_axis(table.frame.index)
+    return Reading(frame, table.notes, set_aside, table.weights, table.target)
 
 
-def converted(column: pd.Series, kind: Kind) -> Any:
-    if kind == "numeric":
-        if column.dtype.kind == "M":
-            return (column.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
-        return convert.finite(convert.as_numbers(column))
-    if kind == "date":
-        return convert.as_dates(column).to_numpy()
-    return (nominal if kind == "nominal" else strings)(*convert.labelled(column))
-
-
-def note_infinities(counts: dict[str, int], notes: Notes) -> None:
-    if counts:
-        where = listing(counts) if len(counts) > 1 else quoted(*counts)
-        notes.changed(
-            f"Read {counted(sum(counts.values()), 'infinite value')} in {where} as missing."
+def _without(column: pd.Series, options: Options) -> pd.Series:
+    marks, kind = list(options.missing_values), kind_of(column.dtype)
+    if kind == "nominal":
+        return column.cat.set_categories(
+            [each for each in column.cat.categories if each not in marks]
         )
+    if kind == "numeric":
+        return column.mask(column.isin(read_numbers(marks).by_mark["."]))
+    return column.mask(column.isin(marks)) if kind == "string" else column
+
+
+def converted(
+    column: pd.Series, kind: Kind, options: Options | None = None, notes: Notes | None = None
+) -> Any:
+    if kind in ("nominal", "string"):
+        return (nominal if kind == "nominal" else strings)(*convert.labelled(column))
+    if kind == kind_of(column.dtype):
+        return column.to_numpy()
+    if column.dtype.kind == "M":
+        return (column.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+    name = str(column.name)
+    reader = ColumnReader(options or Options(), notes or Notes(), {name: kind})
+    return reader.read([Cells.of(name, *convert.labelled(column), column.index, "Row")])[name]
+
+
+def without_infinities(frame: pd.DataFrame, notes: Notes) -> pd.DataFrame:
+    counts = {}
+    if "f" in (dtype.kind for dtype in frame.dtypes):
+        for name, column in frame.items():
+            if column.dtype.kind == "f" and (n := np.count_nonzero(np.isinf(column.to_numpy()))):
+                counts[name] = int(n)
+    if not counts:
+        return frame
+    total = counted(sum(counts.values()), "infinite value")
+    notes.changed(f"Read {total} in {listing(counts)} as missing.")
+    frame = frame.copy(deep=False)
+    for name in counts:
+        frame[name] = convert.finite(frame[name].to_numpy())
+    return frame

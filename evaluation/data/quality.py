@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from evaluation.data.frames import why_not_a_measure
 from evaluation.data.reading import kind_of
+from evaluation.data.roles import why_not_a_measure
 from filters.data.columns import is_identifier
 from filters.errors import listing
 

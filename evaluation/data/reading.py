@@ -35,13 +35,18 @@ class Notes:
 
 @dataclass
 class Reading:
-    """A table whose columns are float, categorical of text, datetime or string."""
+    """A table whose columns are float, categorical of text, datetime or string.
+
+    `is_finite` spares a search for infinities where the reader knows that there are none.
+    """
 
     frame: pd.DataFrame
     notes: Notes = field(default_factory=Notes)
     set_aside: dict[str, str] = field(default_factory=dict)
     weights: Array | None = None
     target: str | None = None
+    name: str | None = None
+    is_finite: bool = False
 
 
 def kind_of(dtype: Any) -> Kind:

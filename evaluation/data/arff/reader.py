@@ -22,6 +22,10 @@ def read_arff(
     for line, block in blocks:
         parts.append(reader.read(block.decode().split("\n"), line))
         n_rows += parts[-1].n_rows
+        if chunk_cells and n_rows * len(attributes) >= chunk_cells:
+            yield _reading(reader, parts, first_row, notes)
+            reader.forget_texts()
+            parts, first_row, n_rows = [], first_row + n_rows, 0
     if parts or not first_row:
         yield _reading(reader, parts, first_row, notes)
 
@@ -52,4 +56,10 @@ def _reading(reader: RowReader, parts: list[Rows], first_row: int, notes: Notes)
         else:
             columns[attribute.name] = strings(codes[place], list(reader.texts[j]))
             set_aside[attribute.name] = "free text"
-    return Reading(frame_of(columns, first_row), notes, set_aside, weights)
+    return Reading(
+        frame_of(columns, first_row),
+        notes,
+        set_aside,
+        weights,
+        is_finite=not np.isinf(numbers).any(),
+    )

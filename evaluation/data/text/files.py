@@ -39,6 +39,11 @@ def _without(name: str, endings: tuple[str, ...]) -> str:
     return _without(stem, endings) if stem and dot + ending.lower() in endings else name
 
 
+def is_table(name: str) -> bool:
+    """Whether a file in a folder is a data set, by its name."""
+    return table_suffix(name) in TABLES and not is_hidden(name)
+
+
 def is_hidden(name: str) -> bool:
     """Also what Excel and macOS leave beside a file."""
     return PurePath(name).name.startswith((".", "~$")) or "__MACOSX" in name

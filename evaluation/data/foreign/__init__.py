@@ -1,0 +1,1 @@
+"""Sources that another library reads for us: workbooks, Parquet and OpenML."""

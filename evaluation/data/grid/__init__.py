@@ -1,0 +1,1 @@
+"""Grids of cells with no declared types: CSV and its relatives, and worksheets."""
