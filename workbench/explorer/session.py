@@ -28,6 +28,10 @@ class State:
     filters: tuple[Filter, ...] = ()
     selection: Filter | None = None
 
+    def has_same_table(self, other: "State") -> bool:
+        """Whether the two differ in their selection at most."""
+        return self.data is other.data and self.filters == other.filters
+
 
 class Session:
     """A step that fails changes nothing, and one that succeeds can be undone.

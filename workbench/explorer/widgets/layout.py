@@ -4,7 +4,8 @@ A widget's `description` may be read as HTML or as mathematics, so a user's text
 `Text` here, or into the options of a list.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from html import escape
 from importlib.resources import files
 from typing import Any, TypeVar
@@ -109,5 +110,33 @@ def on_change(control: w.Widget, action: Callable[[], object]) -> None:
     control.observe(lambda _: action(), "value")
 
 
+class Quiet:
+    """Listeners added through `on_change` ignore what is set within `with quiet():`."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    def on_change(self, control: w.Widget, action: Callable[[], object]) -> None:
+        on_change(control, lambda: None if self._depth else action())
+
+
 def on_enter(text: w.Text, action: Callable[[], object]) -> None:
     text.on_msg(lambda _, content, __: action() if content.get("event") == "submit" else None)
+
+
+def set_options(control: w.Dropdown, options: Sequence[Any], value: Any) -> None:
+    """Replace a list's entries, keeping `value` if it is among them. Listeners may be called."""
+    values = [each[1] if isinstance(each, tuple) else each for each in options]
+    if tuple(options) != tuple(control.options):
+        # The page loses its selection when the entries change, unless the index changes too.
+        control.index = None
+        control.options = options
+    control.value = value if value in values else next(iter(values), None)

@@ -25,10 +25,14 @@ def in_words(error: BaseException) -> str:
 
 
 class Messages(w.HTML):
-    """Takes no room while it is empty. `shown` lists its (kind, text) pairs."""
+    """Takes no room while it is empty. `shown` lists its (kind, text) pairs.
 
-    def __init__(self) -> None:
+    The guard leaves out the warnings for which `is_known(text)` is true.
+    """
+
+    def __init__(self, is_known: Callable[[str], bool] = lambda text: False) -> None:
         super().__init__()
+        self._is_known = is_known
         styled(self, "wb-html", "wb-messages")
         self.clear()
 
@@ -81,7 +85,10 @@ class Messages(w.HTML):
             except Exception as error:
                 self.error(error)
         for each in caught:
-            if not issubclass(each.category, DeprecationWarning | FutureWarning | ResourceWarning):
+            for_programmers = DeprecationWarning | FutureWarning | ResourceWarning
+            if not (
+                issubclass(each.category, for_programmers) or self._is_known(str(each.message))
+            ):
                 self.warning(str(each.message))
 
     def guarded(self, action: Callable[..., object], clear: bool = True) -> Callable[..., None]:

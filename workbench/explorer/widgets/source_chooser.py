@@ -32,7 +32,7 @@ class SourceChooser(w.VBox):
         with_target: bool = True,
         start: str = BUILT_IN,
     ) -> None:
-        self._chosen, self._folders = chosen, folders
+        self._chosen, self._messages, self._folders = chosen, messages, folders
         self._upload: Source | None = None
         self.kind = ui.switch([BUILT_IN, PATH, UPLOAD, NOTEBOOK])
         self.kind.value = start
@@ -59,6 +59,8 @@ class SourceChooser(w.VBox):
         ui.styled(self, "wb-column", "wb-source")
         ui.on_change(self.kind, messages.guarded(self._show_kind, clear=False))
         ui.on_change(self.listing, messages.guarded(self._browse, clear=False))
+        for control in self.options.controls.values():
+            ui.on_change(control, self._name_options)
         ui.on_enter(self.path, self.button.click)
         # ipywidgets 7 sends an upload in pieces, and counts it when it is whole.
         trait = "_counter" if self.upload.has_trait("_counter") else "value"
@@ -85,6 +87,14 @@ class SourceChooser(w.VBox):
         expanded = Path(typed).expanduser() if typed.startswith("~") else typed
         return Source.of(expanded, **self.options.values())
 
+    def take_path(self, path: str) -> None:
+        """As if the user had typed a path, or chosen a built-in name, and clicked."""
+        if path in self.built_in.options:
+            self.kind.value, self.built_in.value = BUILT_IN, path
+        else:
+            self.kind.value, self.path.value = PATH, path
+        self._choose()
+
     def take_upload(self, name: str, content: bytes) -> None:
         self._upload = Source.uploaded(name, content)
         self.kind.value = UPLOAD
@@ -102,13 +112,23 @@ class SourceChooser(w.VBox):
         source = self.source()
         if source.is_folder and not self._folders:
             self._list_folder(Path(source.value))
-            raise DataError("That is a folder. Pick one of its files under Browse.")
+            self._messages.info("That is a folder. Pick one of its files under Browse.")
+            return
         try:
             self._chosen(source)
         except DataError as error:
             if any(f"{name}=" in str(error) for name in self.options.controls):
                 self.options_fold.selected_index = 0
             raise
+
+    def _name_options(self) -> None:
+        """Options outlast a file, so the closed fold must show that some are set."""
+        given = [
+            name for name, each in self.options.controls.items() if each.value not in (None, "")
+        ]
+        self.options_fold.set_title(
+            0, "Reading options" + (f": {', '.join(given)}" if given else "")
+        )
 
     def _show_kind(self) -> None:
         kind = self.kind.value
@@ -120,9 +140,7 @@ class SourceChooser(w.VBox):
             self._list_folder(Path())
 
     def _list_variables(self) -> None:
-        names, before = list(notebook_tables()), self.variable.value
-        self.variable.options = names
-        self.variable.value = before if before in names else next(iter(names), None)
+        ui.set_options(self.variable, list(notebook_tables()), self.variable.value)
 
     def _list_folder(self, folder: Path) -> None:
         entries = sorted(

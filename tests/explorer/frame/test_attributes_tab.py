@@ -1,0 +1,90 @@
+import threading
+
+import pandas as pd
+import pytest
+
+import workbench as wb
+from workbench.explorer.attributes.background import Latest
+from workbench.explorer.attributes.panel import AttributesPanel
+from workbench.explorer.attributes.ranking import Ranking
+from workbench.explorer.attributes.selection_card import CFS, PICKED
+
+PATIENCE = 120
+
+
+@pytest.fixture
+def panel(session):
+    panel = AttributesPanel(session, lambda: None)
+    panel.shown()
+    panel.wait(PATIENCE)
+    return panel
+
+
+def test_scores_and_weights_stand_side_by_side(panel):
+    table = panel.table.frame
+    assert table.index.tolist() == ["size", "colour", "zip"]
+    # One cut separates two equal classes: exactly one bit.
+    assert table.iloc[:, :3].to_numpy().ravel() == pytest.approx([1] * 3 + [0] * 6, abs=1e-12)
+    assert table["WANBIA weight"]["size"] == pytest.approx(1)
+
+
+def test_the_code_gives_the_table(session):
+    session.open("iris")
+    session.add_filter(wb.EqualWidthDiscretizer(bins=3))
+    data, ranking = session.data, Ranking.of(session.state)
+    model = session.filtered("WANBIA-C").fit(data.X, data.y)
+    ranking, variables = ranking.with_weights("WANBIA-C", model), {}
+    exec(ranking.script(), variables)
+    shown = ranking.table("Info gain")
+    assert shown.columns[-1] == "WANBIA-C mean weight"
+    pd.testing.assert_frame_equal(variables["ranking"].loc[shown.index], shown)
+
+
+def test_a_selection_by_score_is_refitted_and_one_by_weight_says_it_is_not(panel, session):
+    panel.choice.k.value, panel.choice.by.value = 1, "Gain ratio"
+    panel.use.click()
+    assert repr(session.filters) == "[GainRatio(k=1)]" and "honest" in panel.choice.advice.text
+    panel.choice.by.value = "WANBIA weight"
+    panel.use.click()
+    assert type(session.filters[0]) is wb.KeepColumns and "optimistic" in panel.choice.advice.text
+    panel.use_all.click()
+    assert session.filters == []
+
+
+def test_cfs_and_picking(panel, session):
+    panel.choice.way.value = CFS
+    panel.wait(PATIENCE)
+    assert "the 1 to keep, of 3 attributes" in panel.caption.text
+    panel.choice.way.value = PICKED
+    panel.use.click()
+    assert panel.messages.errors == ["Pick at least one attribute in the list."]
+    panel.choice.picked.value = ("zip",)
+    panel.use.click()
+    assert session.filters[0].columns == ["zip"]
+
+
+def test_the_ranking_follows_the_data(panel, session):
+    session.drop(["size"])
+    assert panel.ranking is None
+    panel.shown()
+    panel.wait(PATIENCE)
+    assert panel.table.frame.index.tolist() == ["colour", "zip"]
+
+
+def test_add_the_weights_of_another_learner(panel):
+    panel.learner.value = "GRW"
+    panel.weigh.run_button.click()
+    assert panel.weigh.wait(PATIENCE) and not panel.messages.shown
+    # Gain ratios of 1, 0 and 0, scaled to a mean of 1.
+    assert panel.table.frame["GRW weight"].tolist() == pytest.approx([3, 0, 0], abs=1e-9)
+
+
+def test_an_overtaken_job_does_not_report():
+    reports, begun, release = [], threading.Event(), threading.Event()
+    latest = Latest(reports.append, threading.RLock())
+    latest.start(lambda: (begun.set(), release.wait(PATIENCE)), reports.append)
+    begun.wait(PATIENCE)
+    latest.start(lambda: "new", reports.append)
+    release.set()
+    latest.wait(PATIENCE)
+    assert reports == ["new"]

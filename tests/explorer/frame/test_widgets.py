@@ -1,0 +1,130 @@
+import warnings
+from dataclasses import dataclass
+
+import ipywidgets as w
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+import workbench as wb
+from classifiers.labels import code_of
+from classifiers.registry import entries
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets import source_chooser
+from workbench.explorer.widgets.messages import Messages
+from workbench.explorer.widgets.options_form import OptionsForm
+from workbench.explorer.widgets.save_box import SaveBox
+from workbench.explorer.widgets.tables import table_html
+
+ODD, ESCAPED = "<b>$x_1$", "&lt;b&gt;$x_1$"
+
+
+def test_the_guard_puts_errors_and_warnings_into_words():
+    messages = Messages()
+    with messages.guard():
+        warnings.warn("Left out a row.", wb.DataWarning, stacklevel=1)
+        warnings.warn("An old name.", DeprecationWarning, stacklevel=1)
+        raise wb.DataError(f"No column {ODD}.")
+    assert messages.shown == [("error", f"No column {ODD}."), ("warning", "Left out a row.")]
+    assert ODD not in messages.value and "Traceback" not in messages.value
+    messages.guarded(lambda: 1 / 0)()
+    assert messages.errors == ["ZeroDivisionError: division by zero"]
+    assert "Traceback" in messages.value
+    messages.guarded(lambda: None)()
+    assert not ui.is_visible(messages)
+
+
+def test_a_table_escapes_names_labels_and_cells():
+    html = table_html(pd.DataFrame({ODD: [ODD]}, index=pd.Index([ODD], name=ODD)))
+    assert html.count(ESCAPED) == 4 and "<b>" not in html
+    assert ui.Text(ODD).value == ESCAPED
+
+
+def test_a_table_says_what_it_leaves_out():
+    html = table_html(pd.DataFrame({"x": [0.12345, np.nan, 3]}), decimals=2, most_rows=2)
+    assert ">0.12<" in html and ">?<" in html and "the first 2 of 3 rows" in html
+
+
+def test_every_learner_comes_through_its_untouched_form():
+    form = OptionsForm()
+    for entry in entries():
+        form.show(entry.cls, entry.preset)
+        assert code_of(form.build()) == code_of(wb.make(entry.name))
+
+
+def test_the_form_reads_and_checks_what_is_typed():
+    form = OptionsForm()
+    form.show(wb.WANBIA)
+    form.controls["m"].value, form.controls["objective"].value = " 2.5", "cll"
+    assert form.values() == {"m": 2.5, "objective": "cll"}
+    for slip in ("2,5", "-1", "nan"):
+        form.controls["m"].value = slip
+        with pytest.raises(wb.DataError, match="m must be a number"):
+            form.values()
+
+
+def test_the_form_serves_classes_without_annotations_or_defaults():
+    form = OptionsForm()
+    form.show(DecisionTreeClassifier)
+    form.controls["max_depth"].value, form.controls["max_features"].value = "3", "sqrt"
+    assert form.values() == {"max_depth": 3, "max_features": "sqrt"}
+
+    @dataclass
+    class Needy:
+        column: str
+
+    form.show(Needy)
+    with pytest.raises(wb.DataError, match="Fill in column"):
+        form.build()
+    form.controls["column"].value = "12"
+    assert form.build() == Needy("12")
+
+
+def test_replacing_a_file_takes_a_second_click(tmp_path):
+    path, messages = tmp_path / "out.txt", Messages()
+    path.write_text("old")
+    box = SaveBox("Save", lambda path: path.write_text("new"), messages, str(path))
+    box.button.click()
+    assert (path.read_text(), box.button.description) == ("old", "Replace")
+    box.button.click()
+    assert (path.read_text(), box.button.description) == ("new", "Save")
+    box.path.value = str(tmp_path / "nowhere" / "out.txt")
+    box.button.click()
+    assert "no folder" in messages.errors[0]
+
+
+def send_upload(upload, name, content):
+    """Set what the browser would, in either version of ipywidgets."""
+    facts = {"name": name, "type": "", "size": len(content)}
+    if w.__version__.startswith("7."):
+        state = {"metadata": [facts], "data": [content], "_counter": upload._counter + 1}
+    else:
+        state = {"value": [facts | {"content": memoryview(content), "last_modified": 0}]}
+    upload.set_state(state)
+
+
+def test_an_upload_is_read_at_once_and_again_with_other_options():
+    sources, messages = [], Messages()
+    chooser = source_chooser.SourceChooser(sources.append, messages)
+    send_upload(chooser.upload, "a.csv", b"x,zip,y\n1,10,a\n-9,20,b\n3,10,a\n")
+    assert sources[-1].load().X["x"].tolist() == [1, -9, 3]
+    chooser.options.controls["missing_values"].value = "-9, none"
+    chooser.options.controls["types"].value = "zip: nominal"
+    chooser.button.click()
+    X = sources[-1].load().X
+    assert X["x"].isna().tolist() == [False, True, False]
+    assert X["zip"].tolist() == ["10", "20", "10"]
+    assert chooser.options_fold.get_title(0) == "Reading options: missing_values, types"
+
+
+def test_a_folder_offers_its_files(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,a\n")
+    sources, messages = [], Messages()
+    chooser = source_chooser.SourceChooser(sources.append, messages, start=source_chooser.PATH)
+    chooser.path.value = str(tmp_path)
+    chooser.button.click()
+    assert not sources and "folder" in messages.shown[0][1]
+    chooser.listing.label = "a.csv"
+    chooser.button.click()
+    assert sources[0].value == str(tmp_path / "a.csv")

@@ -1,0 +1,170 @@
+"""The Attributes tab."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as w
+
+from classifiers.labels import label_of
+from evaluation.experiments import TrainingSet
+from filters.errors import DataError, counted
+from workbench.explorer.attributes.background import Latest
+from workbench.explorer.attributes.ranking import Ranking, weighing_learners
+from workbench.explorer.attributes.selection_card import BEST, CFS, SelectionCard
+from workbench.explorer.running.plan import LearnerChoice, Plan, Term
+from workbench.explorer.running.run_bar import RunBar
+from workbench.explorer.session import Session, State
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.messages import Messages
+from workbench.explorer.widgets.tables import TableView
+
+_NO_DATA = "Open a data set in the Data tab. Its attributes will be ranked here."
+_ABOUT = (
+    "A score judges each attribute alone. A learned weight is also low for an attribute that "
+    "repeats another."
+)
+
+
+class AttributesPanel(w.VBox):
+    def __init__(self, session: Session, go_to_classify: Callable[[], object]) -> None:
+        self._session, self._go_to_classify = session, go_to_classify
+        self.ranking: Ranking | None = None
+        self._asked: State | None = None
+        self._cfs: list[str] | None = None
+        self._weighing: tuple[str, State] | None = None
+        self.messages = messages = Messages()
+        self._lock = threading.RLock()
+        self._scoring, self._searching = (Latest(self._fail, self._lock) for _ in range(2))
+
+        self.use = ui.button("Use in Classify", messages.guarded(self._use), primary=True)
+        self.use_all = ui.button("Use all", messages.guarded(lambda: session.select(None)))
+        self.choice = SelectionCard(messages.guarded(self._draw), self.use, self.use_all)
+        self.title, self.in_use = ui.Text(kind="heading"), ui.Text(kind="hint")
+        self.table, self.caption = TableView(), ui.Text(kind="hint")
+        self.learner = w.Dropdown()
+        self.weigh = RunBar(messages, self._weights_plan, self._add_weights)
+        self.weigh.run_button.description = "Add weights"
+        self.weigh.run_button.remove_class("wb-primary")
+        self.code = ui.Text(kind="code")
+        main = ui.card(
+            "",
+            self.title,
+            self.table,
+            self.caption,
+            ui.row(ui.field("Weights of another learner", self.learner), self.weigh),
+            ui.fold("Code", self.code),
+        )
+        self._body = ui.split(ui.column(self.choice, self.in_use), main, 260)
+        self._waiting = ui.Text(kind="empty")
+        super().__init__([messages, self._waiting, self._body])
+        self._wait_with(_NO_DATA)
+        session.watch(self._follow_session, "filters")
+
+    def shown(self) -> None:
+        ui.set_options(self.learner, weighing_learners(), self.learner.value or "WANBIA-CLL")
+        self._rank()
+
+    def wait(self, timeout: float | None = None) -> None:
+        """Wait until the scores, and the CFS subset if it was asked for, are on show."""
+        self._scoring.wait(timeout)
+        self._searching.wait(timeout)
+
+    def _wait_with(self, words: str) -> None:
+        self._waiting.show(words)
+        ui.set_visible(self._body, not words)
+
+    def _follow_session(self) -> None:
+        with self._lock:
+            state = self._session.state
+            if self._asked and not state.has_same_table(self._asked):
+                self._scoring.forget()
+                self._searching.forget()
+                self.ranking = self._asked = self._cfs = None
+                self.messages.clear()
+                self._wait_with(_NO_DATA)
+            self.use_all.disabled = state.selection is None
+            chosen = "all the attributes" if state.selection is None else label_of(state.selection)
+            self.in_use.show(f"Classify now uses {chosen}.")
+
+    def _rank(self) -> None:
+        self._follow_session()
+        state = self._session.state
+        if state.data is not None and self._asked is None:
+            self._asked = state
+            self._wait_with("Ranking the attributes…")
+            self._scoring.start(lambda: Ranking.of(state), self._show)
+
+    def _fail(self, error: Exception) -> None:
+        self.messages.error(error)
+        if self.ranking is None:
+            self._asked = None
+            self._wait_with("These attributes could not be ranked. Mend the data in the Data tab.")
+
+    def _show(self, ranking: Ranking, by: str | None = None) -> None:
+        self.ranking = ranking
+        self.choice.offer(ranking, by)
+        self.title.show(f"What predicts {ranking.data.target} in {ranking.data.name}")
+        self.code.show(ranking.script())
+        self._draw()
+        self._wait_with("")
+
+    def _kept(self, ranking: Ranking) -> list[str] | None:
+        choice = self.choice
+        if choice.way.value == BEST:
+            return ranking.best(choice.by.value, choice.k.value)
+        if choice.way.value != CFS:
+            return list(choice.picked.value)
+        if self._cfs is None:
+            self._searching.start(ranking.cfs_subset, self._show_cfs)
+        return self._cfs
+
+    def _show_cfs(self, names: list[str]) -> None:
+        self._cfs = names
+        self._draw()
+
+    def _draw(self) -> None:
+        with self._lock:
+            if self.ranking is None:
+                return
+            self.choice.arrange()
+            table, kept = self.ranking.table(self.choice.by.value), self._kept(self.ranking)
+            is_kept = table.index.isin(kept or [])
+            self.table.show(
+                table,
+                decimals=3,
+                most_rows=500,
+                bars=table.columns,
+                cell_class=lambda row, _: "wb-good" if is_kept[row] else "",
+            )
+            shaded = (
+                f"Shaded: the {is_kept.sum():,} to keep, of {counted(len(table), 'attribute')}."
+            )
+            self.caption.show("Searching for the subset…" if kept is None else f"{shaded} {_ABOUT}")
+
+    def _use(self) -> None:
+        if self.ranking is not None:
+            self._session.select(self.choice.selector(self.ranking))
+            self._go_to_classify()
+
+    def _weights_plan(self) -> Plan:
+        """A learner can take long, so it is fitted where Stop can reach it."""
+        state, name = self._session.state, self.learner.value
+        self._weighing = name, state
+        return Plan(
+            [Term(self._session.require_data(), "data")],
+            [LearnerChoice(name).spec(state.filters)],
+            Term(TrainingSet(), "wb.TrainingSet()"),
+            {"keep_models": True},
+        )
+
+    def _add_weights(self, plan: Plan, results: Any) -> None:
+        with self._lock:
+            if not (self._weighing and self.ranking):
+                return
+            name, state = self._weighing
+            if not state.has_same_table(self.ranking.state):
+                raise DataError(f"The data changed while {name} was fitted. Add its weights again.")
+            ranking = self.ranking.with_weights(name, results.model())
+            added = [title for title in ranking.columns if title not in self.ranking.columns]
+            self._show(ranking, next(iter(added), None))

@@ -1,0 +1,118 @@
+"""Attribute scores and learned weights, side by side, and the selections made from them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from classifiers.adapters import Filtered
+from classifiers.labels import code_of, literal
+from classifiers.registry import entries, make
+from classifiers.weighted.base import WeightedNB
+from evaluation.data import Dataset
+from filters.base import Filter
+from filters.errors import DataError
+from filters.selection.selectors import (
+    CFSSelector,
+    GainRatio,
+    InfoGain,
+    KeepColumns,
+    Ranker,
+    SymmetricalUncertainty,
+)
+from workbench.explorer.data.filtering import filtered_attributes
+from workbench.explorer.session import State
+
+SCORES: dict[str, type[Ranker]] = {
+    "Info gain": InfoGain,
+    "Gain ratio": GainRatio,
+    "Symm. uncertainty": SymmetricalUncertainty,
+}
+# Up to this many rows x attributes x classes, WANBIA is quick enough to fit unasked.
+QUICK_CELLS = 2_000_000
+_EQUAL_WEIGHTS = ("NB", "NB-w", "WANBIA-S", "WANBIA-MSE")
+
+
+def weighing_learners() -> list[str]:
+    """The learners whose weights tell attributes apart, less WANBIA's second name."""
+    return [
+        entry.name
+        for entry in entries()
+        if issubclass(entry.cls, WeightedNB) and entry.name not in _EQUAL_WEIGHTS
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Fitted on all the rows of `data`, after the filters of `state`."""
+
+    state: State
+    data: Dataset
+    X: pd.DataFrame
+    columns: dict[str, pd.Series] = field(default_factory=dict)
+    expressions: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, state: State) -> "Ranking":
+        if state.data is None:
+            raise DataError("Open a data set in the Data tab first.")
+        data = state.data
+        ranking = cls(state, data, filtered_attributes(data, state.filters))
+        for title, ranker in SCORES.items():
+            scores = ranking._fit(ranker()).scores_
+            ranking = ranking._with(title, scores, f"{code_of(ranker())}.fit(X, y, w).scores_")
+        if ranking.X.size * len(data.y.cat.categories) <= QUICK_CELLS:
+            ranking = ranking.with_weights("WANBIA", ranking._fit(make("WANBIA")))
+        return ranking
+
+    def _fit(self, estimator: Any) -> Any:
+        return estimator.fit(self.X, self.data.y, self.data.weights)
+
+    def _with(self, title: str, values: pd.Series, expression: str) -> "Ranking":
+        return replace(
+            self,
+            columns=self.columns | {title: values},
+            expressions=self.expressions | {title: expression},
+        )
+
+    def with_weights(self, name: str, model: Any) -> "Ranking":
+        """Add a fitted learner's weights. Those by class or by value are averaged."""
+        weights = (model.learner_ if isinstance(model, Filtered) else model).weights_
+        expression, noun = f"wb.make({literal(name)}).fit(X, y, w).weights_", "weight"
+        if weights.ndim == 2:
+            weights, noun = weights.mean(axis=1), "mean weight"
+            expression += ".mean(axis=1)"
+        if weights.index.nlevels > 1:
+            weights, noun = weights.groupby(level=0).mean(), "mean weight"
+            expression += ".groupby(level=0).mean()"
+        return self._with(f"{name} {noun}", weights, expression)
+
+    def table(self, by: str) -> pd.DataFrame:
+        """Best first, with ties in the order of the columns, as the selectors have them."""
+        table = pd.DataFrame(self.columns).reindex(self.X.columns).rename_axis("attribute")
+        return table.sort_values(by, key=lambda values: -values.round(12), kind="stable")
+
+    def best(self, by: str, k: int) -> list[str]:
+        return self.table(by).index[:k].tolist()
+
+    def best_selector(self, by: str, k: int) -> Filter:
+        """A score is computed afresh in each fold. Weights give a fixed list."""
+        return SCORES[by](k=k) if by in SCORES else KeepColumns(columns=self.best(by, k))
+
+    def cfs_subset(self) -> list[str]:
+        return list(self._fit(CFSSelector()).selected_)
+
+    def script(self) -> str:
+        return "\n".join(
+            [
+                "import pandas as pd",
+                "import workbench as wb",
+                "",
+                *self.state.code,
+                "X, y, w = data.X, data.y, data.weights",
+                *(f"X = {code_of(step)}.fit(X, y, w).transform(X)" for step in self.state.filters),
+                "ranking = pd.DataFrame({",
+                *(f"    {literal(title)}: {code}," for title, code in self.expressions.items()),
+                "})",
+            ]
+        )

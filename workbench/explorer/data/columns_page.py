@@ -1,0 +1,114 @@
+"""The columns, one at a time: look, retype, drop."""
+
+import ipywidgets as w
+
+from evaluation.data import Dataset
+from evaluation.data.options import KINDS
+from evaluation.data.reading import kind_of
+from workbench.explorer.data.describing import column_facts, column_statistics
+from workbench.explorer.data.filtering import cut_points
+from workbench.explorer.data.page import Page
+from workbench.explorer.session import Session
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.figures import FigureView
+from workbench.explorer.widgets.messages import Messages
+from workbench.explorer.widgets.tables import TableView
+
+
+class ColumnsPage(Page):
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__(session, messages)
+        self.column = ""
+        self.names = ui.styled(w.SelectMultiple(rows=15), "wb-column-list")
+        self.drop = self.button("Drop", lambda: session.drop(self.names.value))
+        self.kind = w.Dropdown(options=KINDS)
+        self.use = self.button("Use it", self._bring_back)
+        self.title, self.facts = ui.Text(kind="heading"), ui.Text(kind="hint")
+        self.histogram, self.statistics = FigureView(), ui.styled(TableView(), "wb-short")
+        self.cuts = ui.Text(kind="hint")
+        side = ui.column(
+            ui.field("Columns", self.names, None),
+            ui.row(self.drop, ui.Text("Shift or Ctrl picks several.", "hint")),
+        )
+        about = ui.styled(w.VBox([self.title, self.facts]), "wb-fill")
+        heading = ui.row(about, self.use, ui.field("Type", self.kind, 110))
+        main = ui.column(heading, self.histogram, self.cuts, self.statistics)
+        self.children = [ui.split(side, main, 230)]
+        self._picked: tuple[str, ...] = ()
+        self.on_choice(self.names, self._pick)
+        self.on_choice(self.kind, self._retype)
+
+    def fill_controls(self, data: Dataset) -> None:
+        names = data.frame.columns.tolist()
+        if self.column not in names:
+            # After a drop, stay at the same place in the list.
+            place = self.names.index[0] if self.names.index and self._same_table(names) else 0
+            self.column = names[min(place, len(names) - 1)]
+        roles = dict.fromkeys(data.set_aside, " (set aside)") | {data.target: " (class)"}
+        self.names.index = ()
+        self.names.options = [(name + roles.get(name, ""), name) for name in names]
+        self.names.value = self._picked = (self.column,)
+
+    def _same_table(self, names: list[str]) -> bool:
+        return set(names) <= {name for _, name in self.names.options}
+
+    def _pick(self) -> None:
+        added = [name for name in self.names.value if name not in self._picked]
+        self._picked = self.names.value
+        if self._picked and (added or self.column not in self._picked):
+            self.column = (added or self._picked)[-1]
+            self.draw()
+        self._count_picked()
+
+    def _count_picked(self) -> None:
+        self.drop.description = f"Drop {len(self._picked)}" if len(self._picked) > 1 else "Drop"
+        self.drop.disabled = not self._picked
+
+    def _kind_now(self) -> str:
+        return kind_of(self.session.require_data().frame[self.column].dtype)
+
+    def _retype(self) -> None:
+        try:
+            if self.kind.value != self._kind_now():
+                self.session.retype(self.column, self.kind.value)
+        finally:
+            self._show_kind()
+
+    def _bring_back(self) -> None:
+        kind = self.kind.value
+        self.session.retype(self.column, "nominal" if kind == "string" else kind)
+
+    def _show_kind(self) -> None:
+        with self.quietly():
+            self.kind.value = self._kind_now()
+
+    def draw(self) -> None:
+        from workbench.explorer.data.plots import plot_histogram
+
+        data = self.session.require_data()
+        values, reason = data.frame[self.column], data.set_aside.get(self.column)
+        self._count_picked()
+        self._show_kind()
+        self.kind.disabled = self.column == data.target
+        self.title.show(self.column)
+        aside = f" No learner sees it ({reason})." if reason else ""
+        self.facts.show(f"{column_facts(values)}.{aside}")
+        ui.set_visible(self.use, reason)
+        statistics = column_statistics(values)
+        if statistics.empty:
+            self.statistics.clear()
+        elif "rows" in statistics:
+            self.statistics.show(statistics, decimals=1)
+        else:
+            self.statistics.show(statistics, index=False)
+        cuts = cut_points(data, self.session.state.filters, self.column)
+        self.cuts.show("" if cuts is None else _CUTS if len(cuts) else _NO_CUTS)
+        try:
+            self.histogram.show(plot_histogram(data, self.column, cuts))
+        except Exception:
+            self.histogram.clear("This column cannot be drawn.")
+            raise
+
+
+_CUTS = "Dashed lines: the filter's cut points, found on all the rows."
+_NO_CUTS = "The filter finds no cut point in this column."

@@ -1,0 +1,51 @@
+"""What the Data tab says about a data set and its columns."""
+
+import numpy as np
+import pandas as pd
+
+from evaluation.data import Dataset
+from evaluation.data.reading import kind_of
+from filters.errors import counted
+
+
+def headline(data: Dataset) -> str:
+    rows, attributes = data.X.shape
+    n_classes = len(data.y.cat.categories)
+    classes = "1 class" if n_classes == 1 else f"{n_classes:,} classes"
+    return f"{counted(rows, 'row')}, {counted(attributes, 'attribute')}, {classes}"
+
+
+def column_facts(values: pd.Series) -> str:
+    """Such as `3 missing (2%), 35 distinct, 9 seen only once`."""
+    counts, missing = values.value_counts(), int(values.isna().sum())
+    share = 100 * missing / len(values)
+    percent = "under 1%" if share < 1 else "over 99%" if 99 < share < 100 else f"{share:.0f}%"
+    facts = [f"{missing:,} missing ({percent})" if missing else "None missing"]
+    facts.append(f"{(counts > 0).sum():,} distinct")
+    if once := (counts == 1).sum():
+        facts.append(f"{once:,} seen only once")
+    return ", ".join(facts)
+
+
+def column_statistics(values: pd.Series) -> pd.DataFrame:
+    """One row of statistics for numbers and dates; the rows with each value otherwise."""
+    kind = kind_of(values.dtype)
+    if kind not in ("numeric", "date"):
+        counts = values.value_counts(sort=kind == "string")
+        table = pd.DataFrame({"rows": counts, "percent": 100 * counts / len(values)})
+        return table.rename_axis("value")
+    present = values.dropna()
+    if present.empty:
+        return pd.DataFrame()
+    if kind == "date":
+        found = {"earliest": present.min(), "median": present.median(), "latest": present.max()}
+        return pd.DataFrame([found])
+    with np.errstate(all="ignore"):
+        found = {
+            "minimum": present.min(),
+            "median": present.median(),
+            "maximum": present.max(),
+            "mean": float(f"{present.mean():.5g}"),
+            "standard deviation": float(f"{present.std():.5g}"),
+        }
+    return pd.DataFrame([found])

@@ -1,0 +1,89 @@
+"""The pages that filter and save."""
+
+import re
+from pathlib import Path
+
+import ipywidgets as w
+
+from evaluation.data import Dataset
+from workbench.explorer.data.filtering import FILTERS, preview, with_filters_applied
+from workbench.explorer.data.page import Page
+from workbench.explorer.session import Session
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.messages import Messages
+from workbench.explorer.widgets.options_form import OptionsForm
+from workbench.explorer.widgets.save_box import SaveBox
+from workbench.explorer.widgets.tables import TableView
+
+_ABOUT_FILTERS = (
+    "The preview is fitted on all the rows. In an evaluation the filter is fitted again on each "
+    "fold's training rows, so it never sees the test rows. Bayesian learners discretize by "
+    "themselves and need no filter."
+)
+_ABOUT_SAVING = (
+    "A file saved with a supervised filter applied has seen every row's class, so cross-validation "
+    "on that file would look better than it should."
+)
+
+
+class FiltersPage(Page):
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__(session, messages)
+        self.choice, self.form = w.Dropdown(options=list(FILTERS)), OptionsForm(width=230)
+        self.preview = self.button("Preview", self._preview)
+        self.add = self.button("Add filter", self._add, primary=True)
+        self.changes, self.rows = ui.styled(TableView(), "wb-wrap"), TableView()
+        self.rows_fold = ui.fold("First rows after the filter", self.rows)
+        side = ui.column(
+            ui.field("Filter", self.choice, None), self.form, ui.row(self.preview, self.add)
+        )
+        main = ui.column(self.changes, self.rows_fold, ui.Text(_ABOUT_FILTERS, "hint"))
+        self.children = [ui.split(side, main, 230)]
+        self.on_choice(self.choice, self._choose)
+        self._choose()
+
+    def _choose(self) -> None:
+        self.form.show(FILTERS[self.choice.value], hide=["output"])
+        self.draw()
+
+    def draw(self) -> None:
+        self.changes.clear("Click Preview to see what the filter would do.")
+        ui.set_visible(self.rows_fold, False)
+
+    def _preview(self) -> None:
+        self.draw()
+        earlier = self.session.state.filters
+        changes, rows = preview(self.session.require_data(), earlier, self.form.build())
+        if changes.empty:
+            after = " after the filters that you added" if earlier else ""
+            self.changes.clear(f"This filter finds no attribute to change{after}.")
+        else:
+            self.changes.show(changes, most_rows=2_000)
+            self.rows.show(rows, index=False)
+            ui.set_visible(self.rows_fold, True)
+
+    def _add(self) -> None:
+        self.session.add_filter(self.form.build())
+        self.changes.clear("Added. Classify and Attributes now use this filter.")
+
+
+class SavePage(Page):
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__(session, messages)
+        label = "File name, ending in .arff, .csv or .tsv"
+        self.box = SaveBox("Save", self._write, messages, label=label)
+        self.version = ui.switch([("Without the filters", False), ("Filters applied", True)])
+        self.with_filters = ui.column(self.version, ui.Text(_ABOUT_SAVING, "hint"))
+        self.children = [self.box, self.with_filters]
+        self._suggested = ""
+
+    def fill_controls(self, data: Dataset) -> None:
+        untouched = self.box.path.value == self._suggested
+        self._suggested = re.sub(r"[^\w.-]+", "-", data.name).strip("-.") + "-prepared.arff"
+        if untouched:
+            self.box.path.value = self._suggested
+        ui.set_visible(self.with_filters, self.session.filters)
+
+    def _write(self, path: Path) -> None:
+        data, filters = self.session.require_data(), self.session.filters
+        (with_filters_applied(data, filters) if filters and self.version.value else data).save(path)

@@ -1,0 +1,37 @@
+"""The base of the Data tab's pages."""
+
+from collections.abc import Callable
+
+import ipywidgets as w
+
+from evaluation.data import Dataset
+from workbench.explorer.session import Session
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.messages import Messages
+
+
+class Page(w.VBox):
+    """Draws the session's data only when it is on view, so that large tables stay quick."""
+
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__()
+        ui.styled(self, "wb-column")
+        self.session, self.messages = session, messages
+        self.quietly = ui.Quiet()
+
+    def refresh(self) -> None:
+        with self.quietly():
+            self.fill_controls(self.session.require_data())
+        self.draw()
+
+    def fill_controls(self, data: Dataset) -> None:
+        """Changes made here do not count as the user's."""
+
+    def draw(self) -> None:
+        """Show what the controls ask for."""
+
+    def on_choice(self, control: w.Widget, action: Callable[[], object]) -> None:
+        self.quietly.on_change(control, self.messages.guarded(action))
+
+    def button(self, words: str, action: Callable[[], object], primary: bool = False) -> w.Button:
+        return ui.button(words, self.messages.guarded(action), primary)

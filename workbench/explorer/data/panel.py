@@ -1,0 +1,117 @@
+"""The Data tab."""
+
+import os
+from typing import Any
+
+import ipywidgets as w
+
+from classifiers.labels import label_of
+from workbench.explorer.data.columns_page import ColumnsPage
+from workbench.explorer.data.describing import headline
+from workbench.explorer.data.editing_pages import FiltersPage, SavePage
+from workbench.explorer.data.view_pages import CodePage, RowsPage, ScatterPage, SummaryPage
+from workbench.explorer.session import Session
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.messages import Messages
+from workbench.explorer.widgets.source_chooser import SourceChooser
+
+_EMPTY = (
+    "Start by opening a table: a built-in set such as iris, a file on this computer, an upload, "
+    "or a DataFrame of the notebook."
+)
+_PAGES = {
+    "Columns": ColumnsPage,
+    "Summary": SummaryPage,
+    "Rows": RowsPage,
+    "Scatter plot": ScatterPage,
+    "Filters": FiltersPage,
+    "Save": SavePage,
+    "Code": CodePage,
+}
+
+
+class DataPanel(w.VBox):
+    def __init__(self, session: Session) -> None:
+        self._session, self._quietly = session, ui.Quiet()
+        self.messages = messages = Messages(is_known=self._is_noted)
+        self.chooser = SourceChooser(session.open, messages)
+        self.title, self.size = ui.Text(kind="heading"), ui.Text(kind="hint")
+        self.target = w.Dropdown()
+        self.undo = ui.button("Undo", messages.guarded(self._undo))
+        self.findings = Messages()
+        self.filters = ui.Text()
+        remove = ui.button("Remove filters", messages.guarded(session.clear_filters))
+        self._filters_row = ui.row(ui.styled(self.filters, "wb-fill"), remove)
+        self.pages: dict[str, Any] = {
+            title: page(session, messages) for title, page in _PAGES.items()
+        }
+        self.page_tabs = ui.tabs(self.pages)
+        self._drawn: set[int] = set()
+        about = ui.styled(w.VBox([ui.styled(self.title, "wb-title"), self.size]), "wb-fill")
+        target = ui.styled(ui.field("Class", self.target, 220), "wb-target")
+        self._empty = ui.Text(_EMPTY, "empty")
+        self._card = ui.card(
+            "", ui.row(about, target, self.undo), self.findings, self._filters_row, self.page_tabs
+        )
+        super().__init__([self.chooser, messages, self._empty, self._card])
+
+        self._quietly.on_change(self.target, messages.guarded(self._choose_class))
+        self.page_tabs.observe(lambda _: messages.guarded(self._draw_page)(), "selected_index")
+        session.watch(messages.guarded(self._show_data, clear=False), "data")
+        session.watch(messages.guarded(self._show_filters, clear=False), "filters")
+        self._show_data()
+
+    def open(self, source: Any) -> None:
+        with self.messages.guard():
+            if isinstance(source, str | os.PathLike):
+                self.chooser.take_path(os.fspath(source))
+            else:
+                self._session.open(source)
+
+    def _is_noted(self, warning: str) -> bool:
+        """The readers warn of what they also note, and the notes stay on view."""
+        data = self._session.data
+        return data is not None and any(note in warning for note in data.notes)
+
+    def _choose_class(self) -> None:
+        try:
+            self._session.set_target(self.target.value)
+        finally:
+            with self._quietly():
+                self.target.value = self._session.require_data().target
+
+    def _undo(self) -> None:
+        action = self._session.state.action
+        self._session.undo()
+        self.messages.info(f"Undone: {action}.")
+
+    def _show_data(self) -> None:
+        data = self._session.data
+        ui.set_visible(self._empty, data is None)
+        ui.set_visible(self._card, data is not None)
+        self.findings.clear()
+        if data is None:
+            return
+        self.title.show(data.name)
+        self.size.show(headline(data))
+        with self._quietly():
+            ui.set_options(self.target, data.frame.columns.tolist(), data.target)
+        if data.notes:
+            self.findings.info("\n".join(data.notes))
+        if warnings := data.warnings():
+            self.findings.warning("\n".join(warnings))
+
+    def _show_filters(self) -> None:
+        session = self._session
+        self.filters.show(
+            f"Refitted in each fold: {', then '.join(map(label_of, session.filters))}"
+        )
+        ui.set_visible(self._filters_row, session.filters)
+        self._drawn.clear()
+        self._draw_page()
+
+    def _draw_page(self) -> None:
+        index = self.page_tabs.selected_index
+        if self._session.data is not None and index is not None and index not in self._drawn:
+            self.page_tabs.children[index].refresh()
+            self._drawn.add(index)

@@ -1,0 +1,88 @@
+"""The pages that only show: the summary, the rows, a scatter plot and the code."""
+
+import ipywidgets as w
+
+from evaluation.data import Dataset
+from workbench.explorer.data.page import Page
+from workbench.explorer.session import Session
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.figures import FigureView
+from workbench.explorer.widgets.messages import Messages
+from workbench.explorer.widgets.tables import TableView
+
+ROWS_PER_PAGE = 50
+
+
+class SummaryPage(Page):
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__(session, messages)
+        self.table = TableView()
+        self.children = [self.table]
+
+    def draw(self) -> None:
+        self.table.show(self.session.require_data().summary(), most_rows=2_000)
+
+
+class RowsPage(Page):
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__(session, messages)
+        self.table, self.place = TableView(), ui.Text(kind="hint")
+        self.first = w.BoundedIntText(1, min=1, max=1)
+        self.previous = self.button("Previous", lambda: self._turn(-ROWS_PER_PAGE))
+        self.next = self.button("Next", lambda: self._turn(ROWS_PER_PAGE))
+        start = ui.field("From row", self.first, 100)
+        self.children = [ui.row(start, self.previous, self.next, self.place), self.table]
+        self.on_choice(self.first, self.draw)
+
+    def fill_controls(self, data: Dataset) -> None:
+        if self.first.max != len(data.frame):
+            self.first.value, self.first.max = 1, len(data.frame)
+
+    def _turn(self, rows: int) -> None:
+        self.first.value += rows
+
+    def draw(self) -> None:
+        frame, first = self.session.require_data().frame, self.first.value
+        rows = frame.iloc[first - 1 : first - 1 + ROWS_PER_PAGE]
+        last = first + len(rows) - 1
+        self.table.show(rows.set_axis(range(first, last + 1)).rename_axis("row"))
+        self.place.show(f"Rows {first:,} to {last:,} of {len(frame):,}. A ? is a missing value.")
+        self.previous.disabled, self.next.disabled = first == 1, last == len(frame)
+
+
+class ScatterPage(Page):
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__(session, messages)
+        self.x, self.y, self.plot = w.Dropdown(), w.Dropdown(), FigureView()
+        axes = ui.row(ui.field("Across", self.x, 240), ui.field("Up", self.y, 240))
+        self.children = [axes, self.plot]
+        self.on_choice(self.x, self.draw)
+        self.on_choice(self.y, self.draw)
+
+    def fill_controls(self, data: Dataset) -> None:
+        names = data.frame.columns.tolist()
+        for control, default in zip((self.x, self.y), [*data.X.columns, data.target], strict=False):
+            ui.set_options(control, names, control.value if control.value in names else default)
+
+    def draw(self) -> None:
+        from workbench.explorer.data.plots import plot_scatter
+
+        try:
+            self.plot.show(plot_scatter(self.session.require_data(), self.x.value, self.y.value))
+        except Exception:
+            self.plot.clear("Choose other columns.")
+            raise
+
+
+class CodePage(Page):
+    def __init__(self, session: Session, messages: Messages) -> None:
+        super().__init__(session, messages)
+        self.code = ui.Text(kind="code")
+        self.children = [ui.Text("This script repeats what you did here.", "hint"), self.code]
+
+    def draw(self) -> None:
+        lines = ["import workbench as wb", "", *self.session.data_code]
+        if self.session.filters:
+            lines += ["", "# Filters go with a learner, to be fitted on its training rows alone."]
+            lines.append("learner = " + self.session.filtered_code('"NB"'))
+        self.code.show("\n".join(lines))

@@ -1,0 +1,87 @@
+"""Voila, set up for one user on this computer."""
+
+import logging
+import secrets
+import tempfile
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager
+from tornado.httpserver import HTTPServer
+from tornado.ioloop import IOLoop
+from tornado.netutil import bind_sockets
+from traitlets.config import Config
+from voila.app import Voila
+
+from filters.errors import DataError
+
+LOOPBACK = "127.0.0.1"
+LARGEST_UPLOAD = 1 << 30
+# Voila's page asks a CDN for icons, which we do not use. This keeps the browser at home.
+_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
+
+
+class ThisPython(KernelSpecManager):
+    """Ignores installed kernels: another "python3" may well lack the workbench."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(kernel_dirs=[], **options)
+
+
+class ExplorerApp(Voila):
+    def load_config_file(self, *arguments: Any, **options: Any) -> None:
+        """A voila.json or voila.py that happens to lie around has no say over this server."""
+
+    def listen(self) -> None:
+        try:
+            sockets = bind_sockets(self.port, LOOPBACK)
+        except OSError as error:
+            self.stop()
+            raise DataError(
+                f"Cannot use port {self.port}: {error.strerror}. Leave it out to get a free one."
+            ) from None
+        HTTPServer(self.app).add_sockets(sockets)
+        self.port = sockets[0].getsockname()[1]
+        self.ioloop = IOLoop.current()
+        url = f"http://{LOOPBACK}:{self.port}/?token={self.token}"
+        with tempfile.TemporaryDirectory(prefix="workbench-") as private:
+            try:
+                print(f"The Explorer is at {url}\nPress Ctrl-C to stop it.", flush=True)
+                if self.open_browser:
+                    _open_in_browser(url, Path(private))
+                with suppress(KeyboardInterrupt):
+                    self.ioloop.start()
+            finally:
+                self.stop()
+
+
+def _open_in_browser(url: str, folder: Path) -> None:
+    # Other users can read a command line, so the token travels in a private file.
+    page = folder / "open.html"
+    page.write_text(f'<meta http-equiv="refresh" content="0;url={url}">', encoding="utf-8")
+    threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+
+
+def run(notebook: Path, port: int, open_browser: bool) -> None:
+    config = Config()
+    config.VoilaConfiguration.kernel_spec_manager_class = ThisPython
+    config.VoilaConfiguration.show_tracebacks = True
+    app = ExplorerApp(
+        config=config,
+        notebook_path=str(notebook),
+        ip=LOOPBACK,
+        port=port,
+        token=secrets.token_hex(24),
+        open_browser=open_browser,
+        log_level=logging.ERROR,
+        tornado_settings={
+            "allow_remote_access": False,
+            "websocket_max_message_size": LARGEST_UPLOAD,
+            "headers": {"Content-Security-Policy": _POLICY, "Referrer-Policy": "same-origin"},
+        },
+    )
+    app.initialize([])
+    app.start()
