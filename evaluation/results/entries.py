@@ -5,13 +5,16 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypeVar
 
+import numpy as np
+
 from evaluation.records import Cell, Outcome, Truth
-from evaluation.results.measuring.measure import Measure
+from evaluation.results.measuring.measure import BuiltIn, Measure
 from evaluation.results.measuring.pool import Unavailable
 from evaluation.results.measuring.registry import key_of
 from filters.errors import listing
 
 State: TypeAlias = Literal["finished", "failed", "unfinished"]
+FoldScores: TypeAlias = dict[tuple[int, int], float]  # by repeat and fold
 T = TypeVar("T")
 
 # A run in progress is wrapped in new Results at each refresh, so scores live with the outcomes.
@@ -40,10 +43,25 @@ class Evaluated:
             raise Unavailable("no fold used all of its training rows; see learning_curve()")
         return sorted(chosen, key=lambda each: (each.repeat, each.fold))
 
+    def same_folds(self, other: "Evaluated") -> bool:
+        own, others = self.outcomes(), other.outcomes()
+        return len(own) == len(others) and all(
+            (a.repeat, a.fold) == (b.repeat, b.fold)
+            and (a.rows is b.rows or np.array_equal(a.rows, b.rows))
+            for a, b in zip(own, others, strict=True)
+        )
+
+    def offers(self, measure: Measure) -> bool:
+        """Whether the run kept what the measure needs, judged without computing it."""
+        outcomes = [each for each in self.cell.outcomes if each.fraction == 1]
+        if isinstance(measure, BuiltIn) and measure.scope == "run only":
+            return len({each.repeat for each in outcomes}) > 1
+        return any(not measure.needs_probabilities or o.probabilities is not None for o in outcomes)
+
     def score(self, measure: Measure, fraction: float = 1.0) -> float:
         return self._remembered(measure._score, fraction)
 
-    def fold_scores(self, measure: Measure) -> dict[tuple[int, int], float]:
+    def fold_scores(self, measure: Measure) -> FoldScores:
         return self._remembered(measure._fold_scores, 1.0)
 
     def _remembered(self, compute: Callable[[Truth, list[Outcome]], T], fraction: float) -> T:
@@ -63,8 +81,11 @@ class Supplied:
     def state(self) -> State:
         return "finished" if self.scores else "unfinished"
 
+    def offers(self, measure: Measure) -> bool:
+        return key_of(measure.name) in self.scores
+
     def score(self, measure: Measure) -> float:
-        if key_of(measure.name) not in self.scores:
+        if not self.offers(measure):
             raise Unavailable(f"the supplied scores hold only {listing(self.scores)}")
         return self.scores[key_of(measure.name)]
 

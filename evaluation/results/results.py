@@ -1,7 +1,8 @@
 """What an experiment returns."""
 
-from evaluation.results.tables import Tables
+from evaluation.results.views.plots import Plots
+from evaluation.results.views.sheets import Sheets
 
 
-class Results(Tables):
+class Results(Sheets, Plots):
     """The scores of some learners on some data sets."""

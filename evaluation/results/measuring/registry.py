@@ -9,7 +9,7 @@ from evaluation.results.measuring import formulas
 from evaluation.results.measuring.measure import BuiltIn, Measure
 from filters.errors import DataError, did_you_mean, quoted
 
-Metric: TypeAlias = str | Measure
+Metric: TypeAlias = str | Measure | None  # None is the results' own default, usually the error
 
 _MEASURES: dict[str, Measure] = {}
 
@@ -81,6 +81,10 @@ def registered(name: str) -> Measure | None:
     return _MEASURES.get(key_of(name))
 
 
+def known_measures(extra: Mapping[str, Measure]) -> list[Measure]:
+    return list({**_MEASURES, **extra}.values())
+
+
 def find_measure(metric: Metric, extra: Mapping[str, Measure]) -> Measure:
     if isinstance(metric, Measure):
         return metric
@@ -91,7 +95,7 @@ def find_measure(metric: Metric, extra: Mapping[str, Measure]) -> Measure:
         )
     if found := extra.get(key_of(metric)) or registered(metric):
         return found
-    names = [each.name for each in (*extra.values(), *_MEASURES.values())]
+    names = [each.name for each in known_measures(extra)]
     raise DataError(
         f"There is no measure {quoted(metric)}. {did_you_mean(metric, names)} "
         "wb.measures() lists them all."

@@ -1,18 +1,21 @@
 """The grid of data sets by learners, and its tables of scores."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from evaluation.records import Record, Setup
-from evaluation.results.entries import NOT_RUN, Entry, Evaluated
+from evaluation.results.entries import NOT_RUN, Entry, Evaluated, FoldScores
 from evaluation.results.measuring.measure import Measure
 from evaluation.results.measuring.pool import Unavailable
-from evaluation.results.measuring.registry import Metric, find_measure, registered
+from evaluation.results.measuring.registry import Metric, find_measure, known_measures, registered
+from evaluation.statistics.scores import Gap, Scores
 from filters.errors import DataError, did_you_mean, listing, quoted, warn
 
+Place: TypeAlias = tuple[str, str]  # a data set and a learner
 T = TypeVar("T")
 Labelled = TypeVar("Labelled", pd.DataFrame, pd.Series)
 
@@ -24,7 +27,7 @@ class Tables:
         self._sizes: dict[str, int | None] = {
             name: truth.n_rows for name, truth in record.truths.items()
         }
-        self._entries: dict[tuple[str, str], Entry] = {
+        self._entries: dict[Place, Entry] = {
             (dataset, learner): Evaluated(truth, cell)
             for dataset, truth in record.truths.items()
             for learner in self._learners
@@ -69,21 +72,36 @@ class Tables:
         ]
         return pd.DataFrame(rows, columns=["dataset", "learner", "done", "expected"])
 
-    def table(self, metric: Metric = "error") -> pd.DataFrame:
+    @property
+    def metrics(self) -> list[str]:
+        """The names of the measures that have a value in these results."""
+        finished = [entry for _, _, entry in self._grid() if entry.state == "finished"]
+        return [
+            measure.name
+            for measure in known_measures(self._supplied_measures)
+            if any(entry.offers(measure) for entry in finished)
+            or not (finished or self._supplied_measures)
+        ]
+
+    def table(self, metric: Metric = None) -> pd.DataFrame:
         """Data sets by learners. A cell named in `failures` or `unfinished` is NaN."""
         measure = self._measure(metric)
-        scores = self._collect(measure, lambda entry: entry.score(measure))
-        values = [[scores.get((d, each), np.nan) for each in self._learners] for d in self._sizes]
-        index = pd.Index(self.datasets, name="dataset")
-        table = pd.DataFrame(values, index=index, columns=self.learners, dtype=float)
-        return self._labelled(table, measure)
+        scores = self._scores(measure)
+        if undefined := [place for place, gap in scores.gaps.items() if gap == "undefined"]:
+            warn(f"{measure.title}: {scores.describe(undefined)}, as {scores.why_undefined}.")
+        counts = Counter(scores.gaps.values())
+        note = ", ".join(f"{count} {gap}" for gap, count in counts.items())
+        return self._labelled(scores.table, measure, f"(NaN: {note})" if note else "")
 
-    def scores(self, metric: Metric = "error") -> pd.DataFrame:
+    def scores(self, metric: Metric = None) -> pd.DataFrame:
         """A row for each fold of each finished cell, with that fold's own score."""
         measure = self._measure(metric)
+        by_cell, reason = self._fold_scores(measure)
+        if reason:
+            warn(f"Some cells have no {measure.name!r} for single folds: {reason}.")
         rows = [
             (*place, *fold, each.n_train, len(each.rows), scores[fold])
-            for place, scores in self._fold_scores(measure).items()
+            for place, scores in by_cell.items()
             for each in self._evaluated(*place).outcomes()
             if (fold := (each.repeat, each.fold)) in scores
         ]
@@ -99,31 +117,53 @@ class Tables:
         return self._entries.get((dataset, learner), NOT_RUN)
 
     def _measure(self, metric: Metric) -> Measure:
+        """By default the error, unless the scores were supplied and do not hold it."""
+        if metric is None:
+            supplied = self._supplied_measures
+            metric = "error" if not supplied or "error" in supplied else next(iter(supplied))
         return find_measure(metric, self._supplied_measures)
 
-    def _collect(self, measure: Measure, of: Callable[[Entry], T]) -> dict[tuple[str, str], T]:
-        """A value for each finished cell. Warn where there is none; raise if that is everywhere."""
-        values, lacking, reason = {}, [], ""
+    def _scores(self, metric: Metric) -> Scores:
+        measure = self._measure(metric)
+        values, reason = self._collect(measure, lambda entry: entry.score(measure))
+        gaps: dict[Place, Gap] = {
+            (dataset, learner): "undefined" if (state := entry.state) == "finished" else state
+            for dataset, learner, entry in self._grid()
+            if (dataset, learner) not in values
+        }
+        rows = [[values.get((d, each), np.nan) for each in self._learners] for d in self._sizes]
+        index = pd.Index(self.datasets, name="dataset")
+        table = pd.DataFrame(rows, index=index, columns=self.learners, dtype=float)
+        lower = bool(measure.lower_is_better)
+        return Scores(table, measure.title, lower, self._setup.caveat, gaps, reason)
+
+    def _collect(self, measure: Measure, of: Callable[[Entry], T]) -> tuple[dict[Place, T], str]:
+        """The finished cells' values, and why any has none. Raise if that is all of them."""
+        values, reason = {}, ""
         for dataset, learner, entry in self._grid():
             if entry.state == "finished":
                 try:
                     values[dataset, learner] = of(entry)
                 except Unavailable as error:
-                    lacking.append(f"{learner} on {dataset}")
                     reason = reason or str(error)
-        if lacking and not values:
+        if reason and not values:
             raise Unavailable(f"Cannot give {measure.name!r}: {reason}.")
-        if lacking:
-            warn(f"There is no {measure.name!r} for {listing(lacking)}: {reason}.")
-        return values
+        return values, reason
 
-    def _fold_scores(self, measure: Measure) -> dict[tuple[str, str], dict[tuple[int, int], float]]:
-        def of(entry: Entry) -> dict[tuple[int, int], float]:
+    def _fold_scores(self, measure: Measure) -> tuple[dict[Place, FoldScores], str]:
+        def of(entry: Entry) -> FoldScores:
             if not isinstance(entry, Evaluated):
                 raise Unavailable("a supplied table has no scores for single folds")
             return entry.fold_scores(measure)
 
         return self._collect(measure, of)
+
+    def _reported(self, table: Labelled, metric: Metric, notes: Sequence[str]) -> Labelled:
+        """Label a statistic, and say aloud what it left out."""
+        for note in notes:
+            warn(note)
+        table.attrs["notes"] = list(notes)
+        return self._labelled(table, self._measure(metric), "(incomplete)" if notes else "")
 
     def _labelled(
         self, table: Labelled, measure: Measure | None = None, note: str = ""

@@ -1,0 +1,1 @@
+"""Drawing. Importing a module of this package loads matplotlib."""

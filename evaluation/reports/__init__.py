@@ -1,0 +1,1 @@
+"""Tables and reports as text, HTML, LaTeX, Markdown and CSV."""

@@ -1,0 +1,1 @@
+"""A module for each format that a Sheet can take. Each keeps a user's text as text."""

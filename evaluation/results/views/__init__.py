@@ -1,0 +1,1 @@
+"""The methods of Results, a module for each kind of question."""
