@@ -1,0 +1,109 @@
+import os
+import signal
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+import workbench as wb
+from tests.learners import BUILT_IN
+from workbench.cli.messages import as_flags
+
+
+def test_version_and_help(cli):
+    assert cli("--version").out == f"bayes-workbench {metadata.version('bayes-workbench')}\n"
+    for command in ("compare", "explore", "train", "predict", "learners"):
+        assert command in cli().out and command in cli("--help").out
+        ended = cli(command, "--help")
+        assert ended.status == 0 and ended.out.startswith(f"usage: workbench {command}")
+
+
+def test_learners_lists_the_registry_and_describes_one(cli):
+    listed = {line.split()[0] for line in cli("learners").out.splitlines() if line.strip()}
+    assert listed >= set(BUILT_IN)
+    described = cli("learners", "wanbia-cll").out
+    assert "objective=cll" in described and "m=1.0" in described
+    assert "Did you mean 'A1DE'?" in cli("learners", "A1D").refusal()
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("compar", "Did you mean 'compare'?"),
+        ("compare --fold 3", "Did you mean '--folds'?"),
+        ("compare --folds 1", "from 2 up"),
+        ("compare --folds many", "not 'many'"),
+        ("compare --jobs 0", "not 0"),
+        ("compare --time-limit nan", "seconds above 0"),
+        ("compare --paper-protocol --folds 10", "has 2 folds"),
+        ("compare --report data.csv", "ends in .html"),
+        ("compare --export table.doc", ".csv, .tex or .md"),
+        ("compare --limit colums=5", "Did you mean 'columns'?"),
+        ("train iris", "--output"),
+        ("train iris -o m --type zip", "zip=nominal"),
+        ("predict m", "DATA"),
+        ("explore --port 70000", "to 65535"),
+    ],
+)
+def test_a_wrong_command_line_is_one_line_and_status_2(cli, words, reason):
+    assert reason in cli(*words.split()).refusal(status=2)
+    assert not list(Path().iterdir())
+
+
+def test_explore_hands_over_to_the_server(cli, monkeypatch):
+    calls = []
+    monkeypatch.setattr("workbench.explorer.server.serve", lambda *a, **k: calls.append((a, k)))
+    assert (
+        cli("explore").status == cli("explore", "a.csv", "--port=8123", "--no-browser").status == 0
+    )
+    assert calls == [
+        ((None,), {"port": None, "open_browser": True}),
+        (("a.csv",), {"port": 8123, "open_browser": False}),
+    ]
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_while_writing_leaves_the_old_output(cli, shop, monkeypatch, number, status):
+    monkeypatch.setattr(wb.NB, "table_proba", lambda *_: signal.raise_signal(number))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    Path("out.csv").write_text("old")
+    try:
+        ended = cli("predict", "shop.model", "shop.csv", "-o", "out.csv")
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert (ended.status, ended.err) == (status, "Stopped.\n")
+    assert Path("out.csv").read_text() == "old"
+    assert len(list(Path().iterdir())) == 3
+
+
+def test_a_closed_pipe_ends_the_real_program_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "workbench", "learners"]
+    ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, timeout=300)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(
+    ("advice", "reworded"),
+    [
+        ("If the columns ran together, give sep=.", "If the columns ran together, give --sep."),
+        ("Give sep=';' or sep='\\t'.", "Give --sep ';' or --sep tab."),
+        ("Give header=False.", "Give --no-header."),
+        ("Give skip_footer=1.", "Give --skip-footer 1."),
+        ("Give types={'zip code': 'nominal'}.", "Give --type 'zip code=nominal'."),
+        ("Give missing_values=['-999', 'n/a'].", "Give --missing=-999 --missing n/a."),
+        ("Give date_format='%d/%m/%Y'.", "Give --date-format %d/%m/%Y."),
+        ("Raise limits=wb.Limits(labels=...).", "Raise --limit labels=NUMBER."),
+        (
+            "The row's cell 'a sep=;' is odd: give sep=.",
+            "The row's cell 'a sep=;' is odd: give --sep.",
+        ),
+        ("Cannot open runs/target=1/a.csv.", "Cannot open runs/target=1/a.csv."),
+    ],
+)
+def test_advice_is_given_as_flags(advice, reworded):
+    assert as_flags(advice) == reworded

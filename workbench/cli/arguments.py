@@ -1,0 +1,66 @@
+"""A parser whose complaints are one line, and the kinds of number that options take."""
+
+import argparse
+import math
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from filters.errors import did_you_mean, quoted
+
+
+class UsageError(Exception):
+    """The command line itself is wrong."""
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation in a user's script would break when a later option shares its start.
+        super().__init__(**options, allow_abbrev=False)
+        self.commands: dict[str, Parser] = {}
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
+
+    def parse_command(self, argv: list[str]) -> argparse.Namespace:
+        name, *rest = argv
+        if name not in self.commands:
+            if name in self._option_string_actions:
+                self.parse_args([name])
+            advice = did_you_mean(name, self.commands)
+            raise UsageError(f"There is no command {quoted(name)}. {advice}")
+        return self.commands[name]._parse_own(rest)
+
+    def _parse_own(self, argv: list[str]) -> argparse.Namespace:
+        # Before parsing, which would blame a misspelt option's value or miss the option it meant.
+        known = self._option_string_actions
+        for word in argv[: argv.index("--")] if "--" in argv else argv:
+            flag = word.partition("=")[0]
+            if flag.startswith("--") and flag[2:3].isalpha() and flag not in known:
+                advice = did_you_mean(flag, known)
+                if not advice.startswith("Did"):
+                    advice = f"See `{self.prog} --help`."
+                raise UsageError(f"`{self.prog}` has no option {flag}. {advice}")
+        return self.parse_args(argv) if "--" in argv else self.parse_intermixed_args(argv)
+
+
+def whole_number(least: int, most: float = math.inf) -> Callable[[str], int]:
+    limits = f"from {least} " + ("up" if most == math.inf else f"to {most}")
+
+    def parse(text: str) -> int:
+        try:
+            if least <= (number := int(text)) <= most:
+                return number
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"expected a whole number {limits}, not {quoted(text)}")
+
+    return parse
+
+
+def seconds(text: str) -> float:
+    try:
+        if 0 < (number := float(text)) < math.inf:
+            return number
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, not {quoted(text)}")

@@ -1,0 +1,77 @@
+"""Write each row's predicted class and probabilities as CSV."""
+
+import argparse
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from tqdm import tqdm
+
+import workbench as wb
+from evaluation.data import read_chunks
+from evaluation.data.options import check_column
+from filters.errors import warn
+from filters.files import atomic_path
+from workbench.cli import reading
+from workbench.cli.arguments import whole_number
+from workbench.cli.outputs import check_outputs, check_standard_output
+from workbench.cli.predictions import PredictionWriter
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="a file from `workbench train` or wb.save_model")
+    add("data", metavar="DATA", help="the rows to predict; they need no class")
+    add("--output", "-o", metavar="FILE.csv", help="where to write (default: standard output)")
+    add(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="copy a column, such as an ID, to the output; may be repeated",
+    )
+    add(
+        "--digits",
+        type=whole_number(1, 17),
+        default=6,
+        metavar="N",
+        help="significant digits of a probability (default: 6)",
+    )
+    reading.add_reading_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    inputs = [arguments.model, arguments.data]
+    check_outputs([arguments.output], inputs)
+    check_standard_output(inputs)
+    model = wb.load_model(arguments.model)
+    options = getattr(model, "reading_options_", {}) | reading.reading_options(arguments)
+    # A bar would run through rows that go to the same terminal.
+    hidden = not sys.stderr.isatty() or (arguments.output is None and sys.stdout.isatty())
+    with (
+        _destination(arguments.output) as output,
+        tqdm(unit=" rows", unit_scale=True, delay=1, disable=hidden) as bar,
+    ):
+        writer = PredictionWriter(model, output, arguments.keep, arguments.digits)
+        for rows in read_chunks(arguments.data, model, **options):
+            for column in arguments.keep:
+                check_column(column, rows.columns)
+            writer.write(rows)
+            bar.update(len(rows))
+        writer.finish()
+    if unseen := writer.unseen.describe():
+        warn(f"Labels that training never had give no evidence: {unseen}.")
+    return 0
+
+
+@contextmanager
+def _destination(path: str | None) -> Iterator[TextIO]:
+    if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        yield sys.stdout
+        return
+    with atomic_path(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        yield file

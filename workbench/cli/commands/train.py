@@ -1,0 +1,43 @@
+"""Fit a learner on all the rows of a data set, and save the model."""
+
+import argparse
+
+import workbench as wb
+from classifiers.adapters import as_learner
+from classifiers.labels import label_of
+from filters.errors import counted, quoted
+from workbench.cli import reading
+from workbench.cli.learner_text import parse_learner
+from workbench.cli.messages import say
+from workbench.cli.outputs import check_outputs
+
+# These say what cells mean, not how one file is laid out, so they hold for later files too.
+_REMEMBERED = ("missing_values", "date_format")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a file, a built-in name, or openml:NUMBER")
+    add("--output", "-o", required=True, metavar="MODEL", help="the model file to write")
+    add("--learner", default="WANBIA", metavar="NAME", help='such as "A1DE(m=2)" (default: WANBIA)')
+    add("--summary", action="store_true", help="print what the model learned")
+    reading.add_class_arguments(parser)
+    reading.add_reading_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    learner = parse_learner(arguments.learner)
+    check_outputs([arguments.output], [arguments.data])
+    data = reading.load(arguments.data, arguments)
+    X = data.X
+    model = as_learner(learner).fit(X, data.y, sample_weight=data.weights)
+    options = reading.reading_options(arguments)
+    vars(model)["reading_options_"] = {key: options[key] for key in _REMEMBERED if key in options}
+    wb.save_model(model, arguments.output)
+    say(
+        f"Saved {arguments.output}: {label_of(learner)} predicts {quoted(data.target)} from "
+        f"{counted(X.shape[1], 'attribute')}, trained on {counted(len(X), 'row')}."
+    )
+    if arguments.summary:
+        print(model.summary())
+    return 0

@@ -1,0 +1,109 @@
+"""Learners written as tables label them: `NB`, `A1DE(m=2)`, `InfoGain(k=5) + TAN`."""
+
+import ast
+import re
+from typing import Any
+
+import workbench as wb
+from classifiers.registry import entries
+from filters.errors import DataError, did_you_mean, quoted
+from filters.parameters import check_parameters, parameters_of
+
+_CALL = re.compile(r"(?P<name>[^()]+?)\s*(?:\((?P<options>.*)\))?", re.DOTALL)
+_WORDS = {"true": True, "false": False, "none": None}
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+def parse_learners(text: str) -> list[Any]:
+    """Learners between commas."""
+    if not (parts := [part for part in _split(text, ",") if part]):
+        raise DataError("No learner is named. `workbench learners` lists them.")
+    return [parse_learner(part) for part in parts]
+
+
+def parse_learner(text: str) -> Any:
+    """A bare name stays a name, so that WANBIA-MSE is not labelled as its twin, WANBIA."""
+    names = {entry.name.lower(): entry.name for entry in entries()}
+    if name := names.get(text.strip().lower()):
+        return name
+    if len(_split(text, ",")) > 1:
+        raise DataError(f"Give one learner, not {quoted(text)}.")
+    *filters, last = _split(text, "+")
+    name, options = _name_and_options(last)
+    learner = wb.make(name, **options)
+    return wb.Filtered(learner, filters=[_filter(each) for each in filters]) if filters else learner
+
+
+def filter_classes() -> dict[str, type]:
+    public = {name: each for name, each in vars(wb).items() if isinstance(each, type)}
+    return {name: cls for name, cls in public.items() if wb.Filter in cls.__mro__[1:]}
+
+
+def _filter(text: str) -> wb.Filter:
+    name, options = _name_and_options(text)
+    classes = filter_classes()
+    cls = {key.lower(): each for key, each in classes.items()}.get(name.lower())
+    if cls is None:
+        raise DataError(f"No filter is named {quoted(name)}. {did_you_mean(name, classes)}")
+    known = parameters_of(cls)
+    for key in options:
+        if key not in known:
+            advice = did_you_mean(key, known) if known else "It has none."
+            raise DataError(f"{cls.__name__} has no parameter {quoted(key)}. {advice}")
+    step = cls(**options)
+    check_parameters(step)
+    return step
+
+
+def _name_and_options(text: str) -> tuple[str, dict[str, Any]]:
+    if not (call := _CALL.fullmatch(text)):
+        raise _unreadable(text, "a name is missing or has something after it")
+    options = {}
+    for option in filter(None, _split(call["options"] or "", ",")):
+        key, equals, value = map(str.strip, option.partition("="))
+        if not (equals and key and value):
+            raise _unreadable(text, f"{quoted(option)} is not a name, = and a value")
+        if key in options:
+            raise _unreadable(text, f"{quoted(key)} is given twice")
+        options[key] = _value(value)
+    return call["name"], options
+
+
+def _value(text: str) -> Any:
+    """A Python literal, or else the text itself, since a shell eats quotes. Nothing is run."""
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if text[0] + text[-1] in ("[]", "()"):
+        items = [_value(item) for item in _split(text[1:-1], ",") if item]
+        return items if text[0] == "[" else tuple(items)
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """Split where no bracket or quote is open."""
+    parts, awaited = [""], []
+    for character in text:
+        if awaited and character == awaited[-1]:
+            awaited.pop()
+        elif awaited and awaited[-1] in "'\"":
+            pass
+        elif character in "([{'\"":
+            awaited.append(_CLOSERS.get(character, character))
+            if len(awaited) > 20:
+                raise _unreadable(text, "its brackets are nested too deep")
+        elif character in ")]}":
+            raise _unreadable(text, f"{character} closes nothing")
+        elif character == separator and not awaited:
+            parts.append("")
+            continue
+        parts[-1] += character
+    if awaited:
+        raise _unreadable(text, f"a closing {awaited[-1]} is missing")
+    return [part.strip() for part in parts]
+
+
+def _unreadable(text: str, reason: str) -> DataError:
+    return DataError(f"Cannot read the learner {quoted(text)}: {reason}. Write it like A1DE(m=2).")

@@ -1,0 +1,48 @@
+"""Checks on where a command will write, made before its work."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from filters.errors import DataError
+from filters.files import check_writable
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path]) -> None:
+    """Refuse an output that cannot be written, is also an input, or is given twice."""
+    sources = [Path(each).expanduser() for each in inputs]
+    targets: list[Path] = []
+    for output in outputs:
+        if output is None:
+            continue
+        if not output.strip():
+            raise DataError("The name of a file to write is empty.")
+        if output.endswith(("/", os.sep)):
+            raise DataError(f"Cannot write {output}: it is a folder.")
+        target = check_writable(output)
+        if any(_same_file(target, source) for source in sources):
+            raise DataError(f"Will not write {target}: it is also an input. Give another name.")
+        if any(_same_file(target, other) for other in targets):
+            raise DataError(f"{target} is given for two outputs. Give each its own name.")
+        # A file is replaced by renaming a new one, which takes the right to write in its folder.
+        if target.is_file() and not os.access(target.resolve().parent, os.W_OK):
+            raise DataError(f"Cannot write {target}: permission denied in its folder.")
+        targets.append(target)
+
+
+def check_standard_output(inputs: Iterable[str | Path]) -> None:
+    """Refuse `>> input`, which would damage the file while it is being read."""
+    try:
+        output = os.fstat(sys.stdout.fileno())
+    except (OSError, ValueError):
+        return
+    for source in (Path(each).expanduser() for each in inputs):
+        if source.is_file() and os.path.samestat(output, source.stat()):
+            raise DataError(f"The output goes to {source}, which is also an input.")
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return first.resolve() == second.resolve()

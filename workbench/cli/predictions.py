@@ -1,0 +1,112 @@
+"""Predictions as CSV, a chunk of rows at a time."""
+
+import re
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+
+import workbench as wb
+from evaluation.data.spreadsheet_text import spreadsheet_text
+from filters.data.arrays import Array, blocks
+from filters.data.columns import distinct_values, label_text, match_labels
+from filters.data.schema import Unseen
+from filters.errors import DataError, counted, quoted
+
+# Semicolons and tabs too: a spreadsheet that splits there could find a formula after one.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
+_LABELS_NAMED = 5
+_CELLS_AT_ONCE = 1 << 18
+
+
+class UnseenTotals:
+    """Rows with an unseen label, by column. Only a few labels are kept: there may be millions."""
+
+    def __init__(self) -> None:
+        self._rows: Counter[str] = Counter()
+        self._labels: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add(self, unseen: Unseen) -> None:
+        for column, labels in unseen.items():
+            self._rows[column] += sum(labels.values())
+            known = self._labels[column]
+            known += [label for label in labels if label not in known]
+            del known[_LABELS_NAMED + 1 :]
+
+    def describe(self) -> str:
+        return "; ".join(
+            f"{quoted(column)} has {', '.join(map(quoted, labels[:_LABELS_NAMED]))}"
+            f"{' and others' if len(labels) > _LABELS_NAMED else ''} "
+            f"({counted(self._rows[column], 'row')})"
+            for column, labels in self._labels.items()
+        )
+
+
+class PredictionWriter:
+    """Writes the kept columns, `predicted`, and `p(label)` for each class in declared order."""
+
+    def __init__(self, model: wb.Learner, output: TextIO, keep: Sequence[str], digits: int) -> None:
+        self.unseen = UnseenTotals()
+        self._model, self._output, self._keep = model, output, list(dict.fromkeys(keep))
+        labels = model.class_labels_
+        self._labels = np.array([_field(label) for label in labels], dtype=object)
+        names = [*self._keep, *_unused(["predicted", *(f"p({each})" for each in labels)], keep)]
+        # Held back until some rows succeed, so that a refused file leaves no output.
+        self._header = ",".join(map(_field, names)) + "\n"
+        self._line = ",".join(["%s"] * (len(self._keep) + 1) + [f"%.{digits}g"] * len(labels))
+
+    def write(self, rows: pd.DataFrame) -> None:
+        for block in blocks(len(rows), len(self._labels), _CELLS_AT_ONCE):
+            part = rows.iloc[block]
+            best, probabilities = self._predict(part)
+            kept = [_fields(part[name]) for name in self._keep]
+            cells = zip(*kept, self._labels[best], *probabilities.T.tolist(), strict=True)
+            self._put("\n".join(map(self._line.__mod__, cells)) + "\n")
+
+    def finish(self) -> None:
+        self._put("")
+
+    def _put(self, text: str) -> None:
+        self._output.write(self._header + text)
+        self._header = ""
+
+    def _predict(self, rows: pd.DataFrame) -> tuple[Array, Array]:
+        model, cls = self._model, type(self._model)
+        table, unseen = model.schema_.encode(rows, cls.__name__)
+        self.unseen.add(unseen)
+        if cls.predict is wb.Learner.predict and cls.predict_proba is wb.Learner.predict_proba:
+            probabilities = model.table_proba(table)
+            return probabilities.argmax(axis=1), probabilities
+        # A user's learner with public methods of its own.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Labels that training never had", wb.DataWarning)
+            best, _ = match_labels(pd.Series(model.predict(rows)), model.class_labels_)
+            declared = np.argsort(np.argsort(model.declared_classes_))
+            return best, model.predict_proba(rows)[:, declared]
+
+
+def _unused(names: list[str], taken: Sequence[str]) -> list[str]:
+    while set(names) & set(taken):
+        names = [f"new {name}" for name in names]
+    return names
+
+
+def _field(value: Any) -> str:
+    text = spreadsheet_text(label_text(value))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _fields(column: pd.Series) -> Array:
+    """A kept column. One that the model reads as numbers or dates is written by its values."""
+    if column.dtype.kind == "f" and (column.abs() >= 2**53).any():
+        raise DataError(
+            f"Cannot copy {quoted(column.name)}: as numbers, its last digits are lost. If it is an "
+            f"ID, train with types={{{quoted(column.name)}: 'string'}}."
+        )
+    codes, values = distinct_values(column)
+    if column.dtype.kind == "M":
+        values = [str(value).removesuffix(" 00:00:00") for value in values]
+    return np.array([*map(_field, values), ""], dtype=object)[codes]

@@ -1,0 +1,109 @@
+"""Parsing the command line, running a command, and turning each way it can end into a status."""
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib import metadata
+
+from filters.errors import DataError
+from workbench.cli.arguments import Parser, UsageError
+from workbench.cli.commands import compare, explore, learners, predict, train
+from workbench.cli.messages import as_flags, plain_warnings, say
+
+_COMMANDS = (compare, explore, train, predict, learners)
+# 128 + the signal's number is what a shell reports for a program that the signal ended.
+REFUSED, BAD_USAGE, INTERRUPTED, PIPE_CLOSED, TERMINATED = 1, 2, 130, 141, 143
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, unwound like Ctrl-C so that workers end and temporary files go."""
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="workbench",
+        description="Compare, train and apply classifiers of the naive Bayes family and others.",
+        epilog="`workbench COMMAND --help` lists a command's options.",
+    )
+    release = f"bayes-workbench {metadata.version('bayes-workbench')}"
+    parser.add_argument("--version", action="version", version=release)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in _COMMANDS:
+        name, summary = module.__name__.rpartition(".")[2], module.__doc__
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+        parser.commands[name] = command
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. Only a fault of ours ends in a traceback."""
+    try:
+        with plain_warnings(), _terminable():
+            status = _run(list(sys.argv[1:] if argv is None else argv))
+            sys.stdout.flush()
+        return status
+    except UsageError as error:
+        return _fail(str(error), BAD_USAGE)
+    except DataError as error:
+        return _fail(as_flags(str(error)), REFUSED)
+    except BrokenPipeError:
+        _drop_output()
+        return PIPE_CLOSED
+    except OSError as error:
+        _drop_output()
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}.", REFUSED)
+    except MemoryError:
+        return _fail("Out of memory. Use fewer rows or columns, or a smaller learner.", REFUSED)
+    except KeyboardInterrupt as interruption:
+        say("Stopped.")
+        return TERMINATED if isinstance(interruption, _Terminated) else INTERRUPTED
+
+
+def _run(argv: list[str]) -> int:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A label that the terminal cannot show.
+    parser = build_parser()
+    if not argv:
+        parser.print_help()
+        return 0
+    try:
+        arguments: argparse.Namespace = parser.parse_command(argv)
+    except SystemExit:  # After --help or --version.
+        return 0
+    return arguments.run(arguments)
+
+
+def _fail(message: str, status: int) -> int:
+    say(f"error: {message}")
+    return status
+
+
+def _drop_output() -> None:
+    """If standard output is what failed, keep Python from failing on it again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError, ValueError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@contextmanager
+def _terminable() -> Iterator[None]:
+    def terminate(*_: object) -> None:
+        raise _Terminated
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous or signal.SIG_DFL)
