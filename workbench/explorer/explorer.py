@@ -34,7 +34,7 @@ class Explorer(w.VBox):
         ui.styled(self, "wb-explorer", "tex2jax_ignore", "mathjax_ignore")
         self._tabs.observe(self._tell_panel, "selected_index")
         if data is not None:
-            self._panels["Data"].open(data)
+            self._panels["Data"].load(data)
 
     @property
     def data(self) -> Dataset | None:

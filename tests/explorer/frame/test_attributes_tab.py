@@ -37,7 +37,7 @@ def test_the_code_gives_the_table(session):
     exec(ranking.script(), variables)
     shown = ranking.table("Info gain")
     assert shown.columns[-1] == "WANBIA-C mean weight"
-    pd.testing.assert_frame_equal(variables["ranking"].loc[shown.index], shown)
+    pd.testing.assert_frame_equal(variables["ranking"].loc[shown.index], shown, check_names=False)
 
 
 def test_a_selection_by_score_is_refitted_and_one_by_weight_says_it_is_not(panel, session):

@@ -20,7 +20,7 @@ ODD = "<b>$x_1$"
 @pytest.fixture
 def panel(table):
     panel = DataPanel(Session())
-    panel.open(table)
+    panel.load(table)
     return panel
 
 
@@ -35,10 +35,10 @@ def words_in(figure):
 
 def test_a_file_that_fails_leaves_the_data_in_place(panel, tmp_path):
     (tmp_path / "empty.arff").write_text("")
-    panel.open(tmp_path / "empty.arff")
+    panel.load(tmp_path / "empty.arff")
     assert len(panel.messages.errors) == 1
     assert panel.size.text == "12 rows, 3 attributes, 2 classes"
-    panel.open("iris")
+    panel.load("iris")
     assert not panel.messages.shown
     assert panel.size.text == "150 rows, 4 attributes, 3 classes"
 
@@ -67,13 +67,13 @@ def test_a_refused_choice_springs_back(panel):
     page.names.value = ("colour",)
     page.kind.value = "numeric"
     assert "colour" in panel.messages.errors[0] and page.kind.value == "nominal"
-    panel.open(pd.DataFrame({"empty": [np.nan] * 2, "x": [1, 1], "y": ["a", "b"]}))
+    panel.load(pd.DataFrame({"empty": [np.nan] * 2, "x": [1, 1], "y": ["a", "b"]}))
     panel.target.value = "empty"
     assert panel.messages.errors and panel.target.value == "y"
 
 
 def test_it_warns_of_constant_columns_and_rare_classes(panel, table):
-    panel.open(table.assign(zip=1).head(8))
+    panel.load(table.assign(zip=1).head(8))
     assert "Constant: 'zip'" in panel.findings.shown[-1][1]
     assert "'large'" in panel.findings.shown[-1][1]
 
@@ -97,7 +97,7 @@ def test_preview_add_and_save_a_filter(panel, tmp_path):
 
 
 def test_the_rows_come_in_pages(panel):
-    panel.open("iris")
+    panel.load("iris")
     page = turn_to(panel, "Rows")
     page.next.click()
     page.next.click()
@@ -145,7 +145,7 @@ def test_every_page_shows_every_type_of_column(panel):
             "class": ["a", "b", None, "a"],
         }
     )
-    panel.open(wb.load(frame).retype("note", "string"))
+    panel.load(wb.load(frame).retype("note", "string"))
     panel._session.add_filter(wb.EqualWidthDiscretizer())
     for name in frame.columns[::-1]:
         panel.pages["Columns"].names.value = (name,)

@@ -158,13 +158,13 @@ class AttributesPanel(w.VBox):
             {"keep_models": True},
         )
 
-    def _add_weights(self, plan: Plan, results: Any) -> None:
+    def _add_weights(self, plan: Plan, run: Any) -> None:
         with self._lock:
             if not (self._weighing and self.ranking):
                 return
             name, state = self._weighing
             if not state.has_same_table(self.ranking.state):
                 raise DataError(f"The data changed while {name} was fitted. Add its weights again.")
-            ranking = self.ranking.with_weights(name, results.model())
+            ranking = self.ranking.with_weights(name, run.results.model())
             added = [title for title in ranking.columns if title not in self.ranking.columns]
             self._show(ranking, next(iter(added), None))

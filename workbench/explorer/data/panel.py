@@ -61,7 +61,7 @@ class DataPanel(w.VBox):
         session.watch(messages.guarded(self._show_filters, clear=False), "filters")
         self._show_data()
 
-    def open(self, source: Any) -> None:
+    def load(self, source: Any) -> None:
         with self.messages.guard():
             if isinstance(source, str | os.PathLike):
                 self.chooser.take_path(os.fspath(source))

@@ -69,6 +69,7 @@ def plot_scatter(data: Dataset, x: str, y: str) -> Figure:
         slanted = axis is ax.xaxis and len(labels) * max(map(len, labels)) > 70
         style = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
         axis.set_ticks(range(len(labels)), [plain(label, 22) for label in labels], **style)
+        ax.set(**{f"{axis.axis_name}lim": (-0.5, len(labels) - 0.5)})
         places.append(codes + random.uniform(-0.28, 0.28, len(codes)))
     complete = np.flatnonzero(np.isfinite(places[0]) & np.isfinite(places[1]))
     if not len(complete):
