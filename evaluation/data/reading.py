@@ -12,6 +12,11 @@ from evaluation.data.options import Kind
 from filters.data.arrays import Array
 from filters.errors import warn
 
+try:  # pandas 3 takes columns as they are, several times faster than its constructor.
+    from pandas.api.internals import create_dataframe_from_blocks as _from_blocks
+except ImportError:
+    _from_blocks = None
+
 
 class Notes:
     """What was guessed, and what was dropped or altered. Only the latter is also a warning."""
@@ -70,6 +75,21 @@ def strings(codes: Array, texts: Sequence[str]) -> Any:
     return pd.array(np.array([*texts, None], dtype=object)[codes], dtype="string")
 
 
-def frame_of(columns: dict[str, Any], first_row: int = 0) -> pd.DataFrame:
-    n_rows = len(next(iter(columns.values()), ()))
-    return pd.DataFrame(columns, index=pd.RangeIndex(first_row, first_row + n_rows), copy=False)
+def frame_of(
+    columns: dict[str, Any], first_row: int = 0, numbers: Array | None = None
+) -> pd.DataFrame:
+    """`numbers` may hold the float columns already, one in each of its rows."""
+    index = pd.RangeIndex(first_row, first_row + len(next(iter(columns.values()), ())))
+    if not _from_blocks:
+        return pd.DataFrame(columns, index=index)
+    floats, blocks = {}, []
+    for j, values in enumerate(columns.values()):
+        if values.dtype.kind == "f":
+            floats[j] = values
+        else:
+            is_date = values.dtype.kind == "M"
+            blocks.append((np.asarray(values)[None] if is_date else values, np.array([j])))
+    if floats:
+        numbers = np.array([*floats.values()], dtype=float) if numbers is None else numbers
+        blocks.append((numbers, np.array([*floats])))
+    return _from_blocks(blocks, index, pd.Index([*columns]))

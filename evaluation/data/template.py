@@ -16,7 +16,7 @@ from filters.data.columns import label_text, match_labels
 from filters.data.schema import Schema, Unseen
 from filters.errors import DataError, counted, did_you_mean, listing
 
-_WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
+_WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")
 NOT_IN_TRAINING = "not used in training"
 
 
@@ -132,6 +132,7 @@ def _with_labels(column: pd.Series, known: tuple[str, ...]) -> tuple[Any, dict[s
     numbers = []
     for text in texts:
         if text not in place:
+            # A class written +1 or 1.0 was read as a number, and became the label 1.
             whole = _WHOLE.fullmatch(text)
             text = whole[1] if whole and whole[1] in place else truths.get(text.lower(), text)
         is_gap = text not in place and are_numbers and text.lower() in GAPS

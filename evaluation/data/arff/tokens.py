@@ -27,6 +27,14 @@ def tokens_of(line: str, number: int) -> list[str]:
     return tokens
 
 
+def only_token(cell: str) -> str:
+    """The token between two commas. A comment there would hide the rest of the line."""
+    (token,) = _TOKEN.findall(cell)
+    if token[0] in "%{}" or (token[0] in "'\"" and not _CLOSED.fullmatch(token)):
+        raise ValueError(cell)
+    return token
+
+
 def unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
