@@ -1,1 +1,1 @@
-"""Drawing. Importing a module of this package loads matplotlib."""
+"""Drawing. Every module here but `content` loads matplotlib, so import it on first use."""

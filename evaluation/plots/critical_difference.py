@@ -5,7 +5,8 @@ import math
 from matplotlib.axes import Axes
 
 from classifiers.display.figure import Figure
-from evaluation.plots.style import BLUE, GREY, SMALL, Caption, canvas, inches, short_names
+from evaluation.plots.content import Caption
+from evaluation.plots.style import BLUE, GREY, SMALL, canvas, inches, short_names
 from evaluation.statistics.ranking import Nemenyi
 from evaluation.statistics.wording import p_clause
 
@@ -54,7 +55,7 @@ def _caption(test: Nemenyi) -> Caption:
     reading = f"A bar joins learners that do not differ (Nemenyi test, alpha = {friedman.alpha:g})."
     overall = f"Friedman test: {p_clause(friedman.p_value)}"
     overall += "." if friedman.significant else ", so no difference is established."
-    return Caption(title, friedman.caveat, [f"{reading} {overall}", *friedman.notes])
+    return Caption(title, friedman.caveat, (f"{reading} {overall}", *friedman.notes))
 
 
 def _levels(spans: list[tuple[float, float]], gap: float) -> list[int]:

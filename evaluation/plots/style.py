@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -10,6 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from classifiers.display.figure import COLOURS, Figure, plain
+from evaluation.plots.content import Caption
 
 BLUE, RED = COLOURS[:2]
 GREY, FAINT, CAVEAT = "#555555", "#E3E3E3", "#9A4300"
@@ -17,13 +17,6 @@ SMALL = 9  # points
 MARKERS = "osD^vPX*"
 _DASHES = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.5, 1, 1.5)))
 _TITLE_LINE, _NOTE_LINE = 0.22, 0.16  # inches
-
-
-@dataclass(frozen=True)
-class Caption:
-    title: str
-    caveat: str = ""
-    notes: Sequence[str] = ()
 
 
 def canvas(width: float, height: float, caption: Caption) -> Figure:
@@ -51,13 +44,17 @@ def _wrapped(text: str, width: float, size: float) -> list[str]:
     room = len(text) * (width - 0.2) / inches(text, size)
     if room >= len(text):
         return [text]
-    lines = textwrap.wrap(text.replace(r"\$", "$"), max(10, int(room * 0.9)))
+    lines = textwrap.wrap(text.replace(r"\$", "$"), max(10, int(room * 0.94)))
     return [plain(line, 2000) for line in lines]
 
 
 def inches(text: str, size: float = SMALL) -> float:
+    """How wide some text is, with a little to spare for hinting and for a viewer's own fonts."""
+    # Measuring a character that the font lacks would warn, and most of those are a full em wide.
+    measurable = "".join(each if each < "\u0500" else "W" for each in text)
     font = FontProperties(size=size)
-    return max(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0], 1) / 72
+    points = text_to_path.get_text_width_height_descent(measurable, font, ismath=False)[0]
+    return 1.06 * max(points, 1) / 72
 
 
 def short_names(names: Sequence[str], most: int = 40) -> list[str]:

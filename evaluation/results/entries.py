@@ -9,7 +9,7 @@ import numpy as np
 
 from evaluation.records import Cell, Outcome, Truth
 from evaluation.results.measuring.measure import BuiltIn, Measure
-from evaluation.results.measuring.pool import Unavailable
+from evaluation.results.measuring.pool import Pool, Unavailable, by_repeat
 from evaluation.results.measuring.registry import key_of
 from filters.errors import listing
 
@@ -43,12 +43,22 @@ class Evaluated:
             raise Unavailable("no fold used all of its training rows; see learning_curve()")
         return sorted(chosen, key=lambda each: (each.repeat, each.fold))
 
+    def repeats(self, *, with_probabilities: bool = False) -> list[Pool]:
+        folds = by_repeat(self.outcomes(), with_probabilities=with_probabilities)
+        return [Pool(self.truth, each) for each in folds]
+
     def same_folds(self, other: "Evaluated") -> bool:
         own, others = self.outcomes(), other.outcomes()
         return len(own) == len(others) and all(
             (a.repeat, a.fold) == (b.repeat, b.fold)
             and (a.rows is b.rows or np.array_equal(a.rows, b.rows))
             for a, b in zip(own, others, strict=True)
+        )
+
+    def same_answers(self, other: "Evaluated") -> bool:
+        return self.same_folds(other) and all(
+            a.losses == b.losses and np.array_equal(a.predicted, b.predicted)
+            for a, b in zip(self.outcomes(), other.outcomes(), strict=True)
         )
 
     def offers(self, measure: Measure) -> bool:
@@ -76,20 +86,18 @@ class Evaluated:
 @dataclass(frozen=True)
 class Supplied:
     scores: dict[str, float]  # by key_of(the measure's name)
-
-    @property
-    def state(self) -> State:
-        return "finished" if self.scores else "unfinished"
+    state: State = "finished"
 
     def offers(self, measure: Measure) -> bool:
         return key_of(measure.name) in self.scores
 
     def score(self, measure: Measure) -> float:
         if not self.offers(measure):
-            raise Unavailable(f"the supplied scores hold only {listing(self.scores)}")
+            held = f", only {listing(self.scores)}" if self.scores else ""
+            raise Unavailable(f"no such score was supplied{held}")
         return self.scores[key_of(measure.name)]
 
 
 Entry: TypeAlias = Evaluated | Supplied
 
-NOT_RUN = Supplied({})
+NOT_RUN = Supplied({}, "unfinished")

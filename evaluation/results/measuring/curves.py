@@ -1,13 +1,15 @@
 """ROC, precision-recall and reliability curves of weighted rows."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from evaluation.results.measuring.pool import Pool
+from evaluation.results.measuring.pool import Pool, Unavailable
 from filters.data.arrays import Array
 
 BINS = 10
+GRID = np.linspace(0, 1, 1001)
 
 
 class Sweep:
@@ -46,6 +48,32 @@ class Sweep:
             return np.nan
         recall, precision = self.precision_recall()
         return float(np.diff(recall) @ precision[1:])
+
+
+def mean_curve(
+    pools: Sequence[Pool], label: int | None, kind: Literal["roc", "precision_recall"]
+) -> tuple[Array, float]:
+    """A curve's heights over GRID and its exact area, as means over the repeats.
+
+    With no label, the classes are averaged by their size, as the measure "auc" does.
+    """
+    heights, areas, weights = [], [], []
+    for pool in pools:
+        shares = pool.confusion.sum(axis=1) / pool.total
+        for each in range(pool.n_classes) if label is None else [label]:
+            if not (sweep := Sweep(pool, each)).defined:
+                continue
+            weights.append(shares[each] if label is None else 1.0)
+            if kind == "roc":
+                heights.append(np.interp(GRID, *sweep.roc()))
+                areas.append(sweep.auc())
+            else:
+                recall, precision = sweep.precision_recall()
+                heights.append(precision[np.searchsorted(recall, np.maximum(GRID, 1e-12))])
+                areas.append(sweep.average_precision())
+    if not weights:
+        raise Unavailable("a curve needs test rows both in the class and outside it")
+    return np.average(heights, axis=0, weights=weights), float(np.average(areas, weights=weights))
 
 
 class Reliability(NamedTuple):

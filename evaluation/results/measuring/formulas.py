@@ -89,8 +89,8 @@ def variance(pool: Pool) -> float:
 def _bias_and_variance(pool: Pool) -> tuple[float, float]:
     """Kohavi and Wolpert's decomposition, with the correction for a finite number of repeats.
 
-    In terms of two different tests of one row, bias is the chance that both make the same
-    mistake, and variance half the chance that they disagree. A row counts once for each test.
+    Variance is half the chance that two different tests of one row disagree, and bias is the
+    rest of the error. A row counts once for each test; one that is tested only once, not at all.
     """
     truth, k = pool.truth, pool.n_classes
     votes = np.zeros(len(truth.y) * k, dtype=np.int32)
@@ -103,10 +103,11 @@ def _bias_and_variance(pool: Pool) -> tuple[float, float]:
         raise Unavailable("it needs rows that are tested more than once; set repeats to 2 or more")
     right = by_row[np.arange(len(tests)), truth.y].astype(float)
     squares = np.einsum("ij,ij->i", by_row, by_row, dtype=float)
-    same_mistake = squares - right**2 - (tests - right)
+    # Counts of ordered pairs of tests. Being whole numbers, they cannot make the bias negative.
+    first_wrong = (tests - right) * (tests - 1)
     disagreeing = tests**2 - squares
     per_pair = ratio(truth.weights, tests - 1) / total
-    return float(per_pair @ same_mistake), float(per_pair @ disagreeing / 2)
+    return float(per_pair @ (first_wrong - disagreeing / 2)), float(per_pair @ disagreeing / 2)
 
 
 def fit_time(pool: Pool) -> float:
