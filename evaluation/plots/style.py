@@ -10,6 +10,7 @@ from matplotlib.textpath import text_to_path
 
 from classifiers.display.figure import COLOURS, Figure, plain
 from evaluation.plots.content import Caption
+from evaluation.statistics.wording import caution
 
 BLUE, RED = COLOURS[:2]
 GREY, FAINT, CAVEAT = "#555555", "#E3E3E3", "#9A4300"
@@ -23,7 +24,7 @@ def canvas(width: float, height: float, caption: Caption) -> Figure:
     """A figure with room of this size for axes, between a title above and notes below."""
     titles = _wrapped(caption.title, width, 11)
     notes = [(line, GREY) for note in caption.notes for line in _wrapped(note, width, 8)]
-    notes += [(line, CAVEAT) for line in _wrapped(caption.caveat, width, 8)]
+    notes += [(line, CAVEAT) for line in _wrapped(caution(caption.caveat), width, 8)]
     above, below = 0.08 + _TITLE_LINE * len(titles), 0.06 + _NOTE_LINE * len(notes)
     total = above + height + below
     figure = Figure(width, total)

@@ -9,6 +9,7 @@ import pandas as pd
 from evaluation.records import Setup
 from evaluation.reports.formats import html
 from evaluation.reports.sheet import Sheet
+from evaluation.statistics.wording import caution
 from filters.errors import counted
 
 
@@ -48,6 +49,7 @@ def render(
         table=lambda sheet: html.render(sheet, styled=False),
         kind=lambda part: type(part).__name__,
         counted=counted,
+        caution=caution,
     )
     template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
     return template.render(

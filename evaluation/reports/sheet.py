@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from evaluation.reports.formats import html, latex, markdown, text
+from evaluation.statistics import wording
 
 
 class Box(NamedTuple):
@@ -35,6 +36,10 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     subtitle: str = ""
     caveat: str = ""
+
+    @property
+    def caution(self) -> str:
+        return wording.caution(self.caveat)
 
     @property
     def has_best(self) -> bool:

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -36,12 +37,14 @@ class Evaluated:
     def fractions(self) -> list[float]:
         return sorted({each.fraction for each in self.cell.outcomes})
 
-    def outcomes(self, fraction: float = 1.0) -> list[Outcome]:
-        """In a fixed order, so that no sum depends on which worker finished first."""
+    def outcomes(self, fraction: float | None = None) -> list[Outcome]:
+        """At one share of the training rows, by default the largest.
+
+        The order is fixed, so that no sum depends on which worker finished first.
+        """
+        fraction = fraction or self.fractions[-1]
         chosen = [each for each in self.cell.outcomes if each.fraction == fraction]
-        if not chosen:
-            raise Unavailable("no fold used all of its training rows; see learning_curve()")
-        return sorted(chosen, key=lambda each: (each.repeat, each.fold))
+        return sorted(chosen, key=attrgetter("repeat", "fold"))
 
     def repeats(self, *, with_probabilities: bool = False) -> list[Pool]:
         folds = by_repeat(self.outcomes(), with_probabilities=with_probabilities)
@@ -63,18 +66,20 @@ class Evaluated:
 
     def offers(self, measure: Measure) -> bool:
         """Whether the run kept what the measure needs, judged without computing it."""
-        outcomes = [each for each in self.cell.outcomes if each.fraction == 1]
+        outcomes = self.cell.outcomes
         if isinstance(measure, BuiltIn) and measure.scope == "run only":
             return len({each.repeat for each in outcomes}) > 1
         return any(not measure.needs_probabilities or o.probabilities is not None for o in outcomes)
 
-    def score(self, measure: Measure, fraction: float = 1.0) -> float:
+    def score(self, measure: Measure, fraction: float | None = None) -> float:
         return self._remembered(measure._score, fraction)
 
     def fold_scores(self, measure: Measure) -> FoldScores:
-        return self._remembered(measure._fold_scores, 1.0)
+        return self._remembered(measure._fold_scores, None)
 
-    def _remembered(self, compute: Callable[[Truth, list[Outcome]], T], fraction: float) -> T:
+    def _remembered(
+        self, compute: Callable[[Truth, list[Outcome]], T], fraction: float | None
+    ) -> T:
         outcomes = self.outcomes(fraction)
         known = _SCORES.setdefault(outcomes[0], {})
         key = (compute, self.truth, *map(weakref.ref, outcomes))

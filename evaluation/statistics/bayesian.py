@@ -9,7 +9,7 @@ import numpy as np
 from evaluation.statistics.paired import advantages
 from evaluation.statistics.scores import Scores
 from evaluation.statistics.ties import differences
-from evaluation.statistics.wording import Finding, lines
+from evaluation.statistics.wording import Finding, caution, lines
 from filters.data.arrays import blocks
 from filters.errors import DataError, counted, quoted
 
@@ -39,7 +39,7 @@ class SignedRankPosterior(Finding):
             f"P(better) = {self.p_better:.3f}, P(within {self.rope:g}) = {self.p_equivalent:.3f}, "
             f"P(worse) = {self.p_worse:.3f}.",
             *self.notes,
-            self.caveat,
+            caution(self.caveat),
         )
 
 

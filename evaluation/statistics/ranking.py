@@ -10,7 +10,7 @@ from scipy import stats
 
 from evaluation.statistics.scores import Complete, Scores
 from evaluation.statistics.ties import tied_ranks
-from evaluation.statistics.wording import Finding, checked_alpha, lines, p_clause
+from evaluation.statistics.wording import Finding, caution, checked_alpha, lines, p_clause
 from filters.errors import DataError, counted
 
 
@@ -58,7 +58,7 @@ class Friedman(Finding):
 
     def __str__(self) -> str:
         scope = f"{self.title}: {self.n_learners} learners on {self.n_datasets} data sets."
-        return lines(scope, self.sentence, *self.notes, self.caveat)
+        return lines(scope, self.sentence, *self.notes, caution(self.caveat))
 
 
 def friedman(scores: Scores, alpha: float, tie_correction: bool = True) -> Friedman:
@@ -156,7 +156,7 @@ class Nemenyi(Finding):
         test = self.friedman
         ranks = ", ".join(f"{name} {rank:.2f}" for name, rank in self.ranks.items())
         scope = f"{test.title}, mean ranks on {test.n_datasets} data sets: {ranks}."
-        return lines(scope, test.sentence, self.sentence, *test.notes, test.caveat)
+        return lines(scope, test.sentence, self.sentence, *test.notes, caution(test.caveat))
 
 
 def nemenyi(scores: Scores, alpha: float) -> Nemenyi:

@@ -40,5 +40,10 @@ def p_clause(p_value: float) -> str:
     return "p < 0.0001" if p_value < 0.0001 else f"p = {p_value:.4f}"
 
 
+def caution(caveat: str) -> str:
+    """A protocol's caveat as a sentence."""
+    return f"Caution: {caveat.rstrip('.')}." if caveat else ""
+
+
 def lines(*sentences: str) -> str:
     return "\n".join(filter(None, sentences))

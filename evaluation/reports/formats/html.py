@@ -58,7 +58,7 @@ def render(sheet: "Sheet", *, styled: bool = True) -> str:
         f'<div class="wb-sheet {_NO_MATHEMATICS}">{STYLE if styled else ""}'
         + _paragraph(sheet.title, "title")
         + _paragraph(sheet.subtitle, "note")
-        + _paragraph(sheet.caveat, "caveat")
+        + _paragraph(sheet.caution, "caveat")
         + f'<div class="wb-scroll"><table class="wb-table{" wb-marked" * marked}">'
         + f"<thead><tr>{head}</tr></thead><tbody>{''.join(map(row, sheet.body))}</tbody>{footer}"
         + "</table></div>"

@@ -87,13 +87,13 @@ def _table(sheet: "Sheet", block: slice, part: str, long: bool) -> str:
     footer = [r"\midrule", *map(line, sheet.footer)] if sheet.footer else []
     rows = [*map(line, sheet.body), *footer]
     legend = "The best of each row is in bold" if sheet.has_best else ""
-    sentences = [sheet.title, part, sheet.subtitle, sheet.caveat, legend, *sheet.notes]
+    sentences = [sheet.title, part, sheet.subtitle, sheet.caution, legend, *sheet.notes]
     words = " ".join(f"{escape(each.rstrip('.'))}." for each in sentences if each)
     caption = f"\\caption[{{{escape(sheet.title)}}}]{{{words}}}"
     columns = f"{{l{'r' * len(names)}}}"
     size = r"\small\setlength{\tabcolsep}{4.5pt}"
     if long:
-        again = ". ".join(filter(None, [f"{sheet.title}, continued", sheet.caveat.rstrip(".")]))
+        again = ". ".join(filter(None, [f"{sheet.title}, continued", sheet.caution.rstrip(".")]))
         start = [
             rf"{{{size}\setlength{{\LTcapwidth}}{{\linewidth}}",
             r"\begin{longtable}" + columns,

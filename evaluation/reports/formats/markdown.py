@@ -26,7 +26,7 @@ def render(sheet: "Sheet") -> str:
     parts = [
         f"**{escape(sheet.title)}**",
         escape(sheet.subtitle),
-        f"> {escape(sheet.caveat)}" if sheet.caveat else "",
+        f"> {escape(sheet.caution)}" if sheet.caution else "",
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         "The best of each row is in bold." if sheet.has_best else "",
         *map(escape, sheet.notes),

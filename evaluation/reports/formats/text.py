@@ -38,7 +38,7 @@ def render(sheet: "Sheet") -> str:
         for block in column_blocks(widths, _room() - first)
     ]
     legend = "The best of each row is in brackets." if sheet.has_best else ""
-    above = paragraphs(sheet.title, sheet.subtitle, sheet.caveat)
+    above = paragraphs(sheet.title, sheet.subtitle, sheet.caution)
     return "\n\n".join(filter(None, [above, *tables, paragraphs(legend, *sheet.notes)]))
 
 

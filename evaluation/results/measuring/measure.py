@@ -100,6 +100,7 @@ class BuiltIn(Measure):
 
     heading: str
     scope: Literal["repeat", "run", "run only"] = "repeat"
+    needs_many_rows: bool = False  # one row's score says nothing about the pooled score
 
     @property
     def title(self) -> str:
@@ -118,6 +119,8 @@ class BuiltIn(Measure):
     ) -> dict[tuple[int, int], float]:
         if self.scope == "run only":
             raise Unavailable("it compares the repeats with each other, so a fold has no score")
+        if self.needs_many_rows and all(len(each.rows) == 1 for each in outcomes):
+            raise Unavailable("it means nothing on a fold of one row")
         return super()._fold_scores(truth, outcomes)
 
 

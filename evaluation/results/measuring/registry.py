@@ -12,11 +12,13 @@ from filters.errors import DataError, did_you_mean, quoted
 Metric: TypeAlias = str | Measure | None  # None is the results' own default, usually the error
 
 _MEASURES: dict[str, Measure] = {}
+_NEED_MANY_ROWS = {"balanced_accuracy", "kappa", "auc", "macro_f1", "calibration_error"}
 
 
 def _add(formula: Callable[..., float], heading: str, summary: str, **options: Any) -> None:
     name = formula.__name__
     options.setdefault("lower_is_better", True)
+    options["needs_many_rows"] = name in _NEED_MANY_ROWS
     _MEASURES[name] = BuiltIn(name, formula, heading=heading, summary=summary, **options)
 
 

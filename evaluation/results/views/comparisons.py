@@ -12,7 +12,7 @@ from evaluation.results.views.tables import Tables
 from evaluation.statistics import bayesian, paired, ranking
 from evaluation.statistics.scores import Scores
 from evaluation.statistics.wording import MARKS, UNTESTED, checked_alpha, verdict
-from filters.errors import DataError, listing, quoted, warn
+from filters.errors import DataError, listing, warn
 
 _T_COLUMNS = ["mean", "baseline_mean", "folds", "t", "p_value", "verdict", "mark", "note"]
 _TOO_FEW = "fewer than two folds have a score"
@@ -132,10 +132,7 @@ class Comparisons(Tables):
                 row = _tested(entry, other, *folds, sign, alpha)
             rows[dataset, learner] = row
         if rows and all(row[-1] == _TOO_FEW for row in rows.values()):
-            raise DataError(
-                f"The t-test against {quoted(baseline)} needs at least two folds or repeats, "
-                f"and {_TOO_FEW}."
-            )
+            raise DataError("The t-test needs scores from at least two folds or repeats.")
         index = pd.MultiIndex.from_tuples(list(rows), names=["dataset", "learner"])
         return pd.DataFrame(list(rows.values()), index=index, columns=_T_COLUMNS)
 

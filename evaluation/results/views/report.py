@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from evaluation.reports import page
 from evaluation.reports.page import Part, Section
 from evaluation.reports.score_sheet import record_sheet
-from evaluation.results.entries import Evaluated
 from evaluation.results.measuring.measure import Measure
 from evaluation.results.measuring.registry import Metric
 from evaluation.results.views.plots import Plots
@@ -72,12 +71,8 @@ class Report(Sheets, Plots):
                 yield page.Folded(learner, list(self.summary(learner=learner).sheets()))
 
     def _curves(self, measure: Measure) -> Iterator[Part]:
-        datasets = dict.fromkeys(
-            dataset
-            for dataset, _, entry in self._grid()
-            if isinstance(entry, Evaluated) and len(entry.fractions) > 1
-        )
-        shown = list(datasets)[:MOST_LEARNING_CURVES]
+        datasets = self._learning_curves()
+        shown = datasets[:MOST_LEARNING_CURVES]
         yield from _drawn([partial(self.plot_learning_curve, each, measure) for each in shown])
         if len(shown) < len(datasets):
             yield f"These are the first {len(shown)} of {len(datasets)} data sets."

@@ -47,7 +47,7 @@ class Reshaping(Tables):
         caveats = [caveat, frame.attrs.get("caveat", "")]
         caveats += supplied.stated(frame, "caveat", "caveat").values()
         learners = list(dict.fromkeys(each.learner for each in scores))
-        results = cls(Record(Setup(SUPPLIED, _joined(caveats, " ")), {}, learners, {}))
+        results = cls(Record(Setup(SUPPLIED, _joined(caveats, "; ")), {}, learners, {}))
         for name in dict.fromkeys(each.metric for each in scores):
             direction = directions.get(name, lower_is_better)
             results._supplied_measures[key_of(name)] = supplied.measure_named(name, direction)
@@ -202,7 +202,7 @@ def _combined(setups: list[Setup]) -> Setup:
 
     return Setup(
         "; ".join(protocols),
-        _joined([each.caveat for each in setups], " "),
+        _joined([each.caveat for each in setups], "; "),
         union([each.learners for each in setups]),
         union([each.versions for each in setups]),
     )

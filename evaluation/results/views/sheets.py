@@ -38,7 +38,9 @@ class Sheets(Comparisons):
         scores, alpha = self._scores(metric), checked_alpha(alpha)
         spreads = self._spreads(metric) if std else {}
         sheet = score_sheet(scores, self._setup.protocol, checked_decimals(decimals), spreads)
-        sheet = replace(sheet, notes=sheet.notes + self._failure_notes())
+        if self._learning_curves():
+            sheet.notes.append("Scores are those at the end of each learning curve.")
+        sheet.notes.extend(self._failure_notes())
         if baseline is None:
             return sheet
         baseline = self._learner(baseline)

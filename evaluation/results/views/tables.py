@@ -116,6 +116,15 @@ class Tables:
     def _entry(self, dataset: str, learner: str) -> Entry:
         return self._entries.get((dataset, learner), NOT_RUN)
 
+    def _learning_curves(self) -> list[str]:
+        """The data sets that have one."""
+        curved = {
+            dataset
+            for (dataset, _), entry in self._entries.items()
+            if isinstance(entry, Evaluated) and len(entry.fractions) > 1
+        }
+        return [each for each in self._sizes if each in curved]
+
     def _measure(self, metric: Metric) -> Measure:
         """By default the error, unless the scores were supplied and do not hold it."""
         if metric is None:
