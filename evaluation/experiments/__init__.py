@@ -14,6 +14,7 @@ from evaluation.experiments.protocols.resampling import (
 )
 from evaluation.experiments.protocols.supplied import TestSet
 from evaluation.experiments.run import Run
+from evaluation.experiments.store.reading import open_results
 
 __all__ = [
     "CrossValidation",
@@ -29,4 +30,5 @@ __all__ = [
     "TestSet",
     "TrainingSet",
     "grid",
+    "open_results",
 ]

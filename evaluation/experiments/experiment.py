@@ -1,8 +1,10 @@
 """Learners on data sets under a protocol."""
 
+import copy
 import math
 import numbers
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -16,6 +18,9 @@ from evaluation.experiments.protocols.base import Protocol
 from evaluation.experiments.protocols.resampling import CrossValidation
 from evaluation.experiments.run import Run
 from evaluation.experiments.scheduler import Scheduler
+from evaluation.experiments.store.database import Database
+from evaluation.experiments.store.keeper import Keeper
+from evaluation.records import Record, Setup
 from evaluation.results import Results
 from filters.errors import DataError, warn
 
@@ -98,22 +103,18 @@ class Experiment:
         if keep is not None and not (isinstance(keep, numbers.Integral) and keep >= 0):
             raise _wrong("keep_probabilities", "True, False or a number of repeats", keep)
 
-    def _scheduler(self) -> Scheduler:
-        self._check()
+    def _scheduler(self, stopping: threading.Event) -> Scheduler:
         if self.store is not None:
-            from evaluation.experiments.store.database import Database
-            from evaluation.experiments.store.keeper import Keeper
-
             Database.check_path(self.store)
         plan = Plan.of(
-            load_datasets(self.datasets, self.target),
+            load_datasets(self.datasets, self.target, stopping),
             labelled_learners(self.learners),
             self.protocol,
             self.keep_probabilities,
             self.keep_models,
         )
         keeper = None if self.store is None else Keeper(self.store, plan)
-        return Scheduler(plan, keeper, self.time_limit)
+        return Scheduler(plan, keeper, self.time_limit, stopping)
 
     def run(self, n_jobs: int | None = 1, progress: bool = True, executor: Any = None) -> Results:
         """Compute what the store lacks. Ctrl-C stops, and returns what is finished.
@@ -122,7 +123,8 @@ class Experiment:
         `dask.distributed.Client` to use instead. The results depend on neither.
         """
         n_workers = choice.n_workers(n_jobs, executor)
-        scheduler = self._scheduler()
+        self._check()
+        scheduler = self._scheduler(threading.Event())
         plan = scheduler.plan
         try:
             with ExitStack() as stack:
@@ -144,9 +146,14 @@ class Experiment:
         return Results(scheduler.record())
 
     def start(self, n_jobs: int | None = 1, executor: Any = None) -> Run:
-        """Read the data, then compute in the background, in workers that can be stopped at once."""
+        """Return at once, and run in the background, in workers that can be stopped at any time."""
         n_workers = choice.n_workers(n_jobs, executor)
-        return Run(self._scheduler(), choice.workers(n_workers, executor))
+        self._check()
+        settings = copy.copy(self)
+        settings.datasets = copy.copy(self.datasets)
+        settings.learners = labelled_learners(self.learners)
+        blank = Record(Setup(self.protocol.describe(), self.protocol.caveat), {}, [], {})
+        return Run(settings._scheduler, lambda: choice.workers(n_workers, executor), blank)
 
 
 def _reusable(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from classifiers.adapters import as_learner
 from classifiers.labels import label_of
 from evaluation import data
 from evaluation.data.builtin.catalog import BUILT_IN
+from evaluation.experiments.execution.work import StoppedError
 from filters.errors import DataError, did_you_mean, quoted
 
 
@@ -45,12 +47,16 @@ def named_sources(given: Any) -> list[tuple[str | None, Any]]:
     return sources
 
 
-def load_datasets(given: Any, target: str | None) -> Iterator[data.Dataset]:
+def load_datasets(
+    given: Any, target: str | None, stopping: threading.Event
+) -> Iterator[data.Dataset]:
     """One at a time, so that only their encoded form has to stay in memory."""
     names = set()
     for name, source in named_sources(given):
         is_folder = _is_folder(source)
         for each in data.folder_files(source) if is_folder else [source]:
+            if stopping.is_set():
+                raise StoppedError
             dataset = data.load(each, target=target, name=None if is_folder else name)
             if is_folder and name:
                 dataset = dataset.with_name(f"{name}/{dataset.name}")

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import metadata
 from typing import Any, Self
 
-from classifiers.adapters import as_learner
+from classifiers.adapters import Filtered, as_learner
 from classifiers.base import Learner
 from classifiers.labels import code_of
 from evaluation.data import Dataset
@@ -36,7 +36,7 @@ class Plan:
         keep_probabilities: bool | int | None,
         keep_models: bool,
     ) -> Self:
-        learners = {label: as_learner(spec) for label, spec in specs.items()}
+        learners = {label: _without_names(as_learner(spec)) for label, spec in specs.items()}
         jobs = []
         for dataset in datasets:
             try:
@@ -72,6 +72,14 @@ class Plan:
         }
         truths = {job.name: job.truth for job in self.jobs}
         return Record(self.setup, truths, list(self.learners), cells)
+
+
+def _without_names(learner: Learner) -> Learner:
+    """A worker does not know the names that were registered here, so it gets the learners."""
+    for part in (learner, *learner.get_params().values()):
+        if isinstance(part, Filtered) and isinstance(part.learner, str):
+            part.learner = as_learner(part.learner)
+    return learner
 
 
 def _splits(protocol: Protocol, sample: Sample) -> list[Split]:

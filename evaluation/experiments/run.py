@@ -1,9 +1,13 @@
 """An experiment that runs in the background."""
 
 import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
 
 from evaluation.experiments.execution.backend import Backend
+from evaluation.experiments.execution.work import StoppedError
 from evaluation.experiments.scheduler import Scheduler
+from evaluation.records import Record
 from evaluation.results import Results
 
 
@@ -12,25 +16,30 @@ class Run:
 
     Attributes
     ----------
-    total : int
-        The number of fits, with those found in the store.
     error : exception or None
-        What ended the run itself. A learner's failure is in `results.failures` instead.
+        What ended the run itself, such as a file that cannot be read. A learner's failure is
+        in `results.failures` instead.
     """
 
-    def __init__(self, scheduler: Scheduler, backend: Backend) -> None:
-        self._scheduler = scheduler
-        self._ended = threading.Event()
-        self.total = scheduler.plan.total
+    def __init__(
+        self,
+        prepare: Callable[[threading.Event], Scheduler],
+        backend: Callable[[], Backend],
+        blank: Record,
+    ) -> None:
         self.error: BaseException | None = None
-        threading.Thread(target=self._drive, args=(backend,), name="experiment").start()
+        self._blank = blank
+        self._scheduler: Scheduler | None = None
+        self._stopping, self._ended = threading.Event(), threading.Event()
+        threading.Thread(target=self._drive, args=(prepare, backend), name="workbench-run").start()
 
-    def _drive(self, backend: Backend) -> None:
+    def _drive(
+        self, prepare: Callable[[threading.Event], Scheduler], backend: Callable[[], Backend]
+    ) -> None:
         try:
-            try:
-                self._scheduler.drive(backend)
-            finally:
-                self._scheduler.close()
+            with suppress(StoppedError), closing(prepare(self._stopping)) as scheduler:
+                self._scheduler = scheduler
+                scheduler.drive(backend())
         except BaseException as error:
             self.error = error
         finally:
@@ -39,17 +48,25 @@ class Run:
     @property
     def results(self) -> Results:
         """What is finished so far. It does not change as the run goes on."""
-        return Results(self._scheduler.record())
+        return Results(self._scheduler.record() if self._scheduler else self._blank)
+
+    @property
+    def total(self) -> int:
+        """The number of fits, with those found in the store; 0 while the data is being read."""
+        return self._scheduler.plan.total if self._scheduler else 0
 
     @property
     def done(self) -> int:
         """The number of fits that are finished, or dropped because their learner failed."""
-        return self.total - self._scheduler.plan.left
+        scheduler = self._scheduler
+        return scheduler.plan.total - scheduler.plan.left if scheduler else 0
 
     @property
     def seconds_left(self) -> float | None:
         """An estimate, or None until there is one."""
-        return 0.0 if self.finished else self._scheduler.pace.seconds_left()
+        if self.finished:
+            return 0.0
+        return self._scheduler.pace.seconds_left() if self._scheduler else None
 
     @property
     def finished(self) -> bool:
@@ -58,7 +75,7 @@ class Run:
 
     def stop(self) -> None:
         """Kill the fits in progress and keep the finished ones. It returns at once."""
-        self._scheduler.stopping.set()
+        self._stopping.set()
 
     def wait(self, timeout: float | None = None) -> Results:
         """The results, once the run has ended. Raises its error, or TimeoutError."""
@@ -69,6 +86,8 @@ class Run:
         return self.results
 
     def __repr__(self) -> str:
-        ending = "failed" if self.error else "finished" if self.done == self.total else "stopped"
+        ending = (
+            "failed" if self.error else "finished" if 0 < self.done == self.total else "stopped"
+        )
         state = ending if self.finished else "running"
         return f"<Run: {state}, {self.done:,} of {self.total:,} fits>"

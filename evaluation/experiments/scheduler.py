@@ -3,17 +3,14 @@
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import TYPE_CHECKING
 
-from evaluation.experiments.execution.backend import Backend
+from evaluation.experiments.execution.backend import Backend, is_exiting
 from evaluation.experiments.execution.work import Report, Task
 from evaluation.experiments.job import Job
 from evaluation.experiments.pace import Pace
 from evaluation.experiments.plan import Plan
+from evaluation.experiments.store.keeper import Keeper
 from evaluation.records import Record
-
-if TYPE_CHECKING:
-    from evaluation.experiments.store.keeper import Keeper
 
 _MOST_STEPS = 256
 _TICK_SECONDS = 0.1
@@ -22,10 +19,12 @@ _TICK_SECONDS = 0.1
 class Scheduler:
     """One thread drives it; any other may read it, or set `stopping`."""
 
-    def __init__(self, plan: Plan, keeper: "Keeper | None", time_limit: float | None) -> None:
+    def __init__(
+        self, plan: Plan, keeper: Keeper | None, time_limit: float | None, stopping: threading.Event
+    ) -> None:
         self.plan, self.time_limit, self._keeper = plan, time_limit, keeper
         self.pace = Pace(plan.jobs)
-        self.stopping = threading.Event()
+        self.stopping = stopping
         self.on_tick: Callable[[], None] = lambda: None
         self._lock = threading.Lock()
 
@@ -37,7 +36,7 @@ class Scheduler:
         """Compute until nothing is left, the run is stopped, or `pause` says so."""
         running: dict[Future[Report], tuple[Hashable, Job, Task]] = {}
         try:
-            while self.plan.left and not self.stopping.is_set() and not pause():
+            while self.plan.left and not (self.stopping.is_set() or is_exiting() or pause()):
                 slots, busy = backend.slots(), {slot for slot, _, _ in running.values()}
                 for slot in slots:
                     if slot not in busy and (found := self._next_task(len(slots))):
@@ -52,10 +51,10 @@ class Scheduler:
                     self._keeper.save_if_due()
                 self.on_tick()
         finally:
-            finished = [each for each in running if each.done() and not each.exception()]
             backend.close()
-            for future in finished:
-                self._take_in(*running[future][1:], future.result())
+            for future, (_, job, task) in running.items():
+                if future.done() and not future.exception():
+                    self._take_in(job, task, future.result())
 
     def _next_task(self, n_slots: int) -> tuple[Job, Task] | None:
         # Tasks shrink towards the end, so that all the slots finish together.

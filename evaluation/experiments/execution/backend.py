@@ -1,11 +1,17 @@
 """The one interface over this process, worker processes and a cluster."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from concurrent.futures import Future
 
 from evaluation.experiments.execution.evaluator import Evaluator
 from evaluation.experiments.execution.work import Report, Task, Work
+
+
+def is_exiting() -> bool:
+    """Python waits for threads and for loky before it runs any `atexit` function."""
+    return getattr(threading, "_SHUTTING_DOWN", False) or not threading.main_thread().is_alive()
 
 
 class Backend(ABC):

@@ -15,6 +15,10 @@ from filters.data.table import Examples
 Step: TypeAlias = tuple[int, int]
 
 
+class StoppedError(Exception):
+    """The run was stopped, or Python is exiting."""
+
+
 class Scored(NamedTuple):
     predicted: Array
     losses: Losses

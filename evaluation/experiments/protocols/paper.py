@@ -24,11 +24,14 @@ class PaperProtocol(Protocol):
 
     repeats: Repeats = 20
 
-    caveat = "discretized before splitting, as in the paper: test labels leak"
+    caveat = "discretizing leaks test labels"
 
     def describe(self) -> str:
         repeats = counted(self.repeats, "repeat")
-        return f"the WANBIA paper's protocol: 2-fold cross-validation, {repeats}, seed 1"
+        return (
+            "the WANBIA paper's protocol: the whole set discretized, "
+            f"then 2-fold cross-validation, {repeats}, seed 1"
+        )
 
     def prepare(self, dataset: Dataset) -> Sample:
         sample = Sample.of(dataset)

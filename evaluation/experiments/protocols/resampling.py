@@ -75,7 +75,7 @@ class LeaveOneOut(Protocol):
 class TrainingSet(Protocol):
     """Test on the very rows that were learned."""
 
-    caveat = "tested on the training rows, so scores are optimistic"
+    caveat = "optimistic: tested on training rows"
 
     def describe(self) -> str:
         return "evaluation on the training set"

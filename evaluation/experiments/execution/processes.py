@@ -1,0 +1,84 @@
+"""Worker processes on this machine. They wait a while for the next run, as starting is slow."""
+
+import sys
+import threading
+from collections.abc import Hashable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from evaluation.experiments.execution.backend import Backend
+from evaluation.experiments.execution.packing import Parcel
+from evaluation.experiments.execution.work import Report, Task, Work
+from evaluation.experiments.execution.worker import Worker
+from evaluation.experiments.store.sources import users_file
+
+IDLE_SECONDS = 300
+
+_idle: dict[Worker, tuple[threading.Timer, list[str]]] = {}
+_idle_lock = threading.Lock()
+
+
+def _surroundings() -> list[str]:
+    return [str(Path.cwd()), *sys.path]
+
+
+def _last_edit() -> float:
+    """When a module of the user's own last changed. An older worker may hold its old code."""
+    modules = [module for name, module in list(sys.modules.items()) if name != "__main__"]
+    files = [file for file in map(users_file, modules) if file and file.exists()]
+    return max((file.stat().st_mtime for file in files), default=0.0)
+
+
+def _hire(n: int) -> list[Worker]:
+    with _idle_lock:
+        waiting = [_idle.popitem() for _ in range(min(n, len(_idle)))]
+    last_edit = _last_edit() if waiting else 0.0
+    for worker, (timer, surroundings) in waiting:
+        timer.cancel()
+        if surroundings != _surroundings() or worker.started_at <= last_edit:
+            worker.kill()
+    return [worker for worker, _ in waiting] + [Worker() for _ in range(n - len(waiting))]
+
+
+def _release(worker: Worker, surroundings: list[str]) -> None:
+    worker.forget()
+    if worker.is_started:
+        timer = threading.Timer(IDLE_SECONDS, _dismiss, [worker])
+        timer.daemon = True
+        with _idle_lock:
+            _idle[worker] = timer, surroundings
+        timer.start()
+
+
+def _dismiss(worker: Worker) -> None:
+    with _idle_lock:
+        was_idle = _idle.pop(worker, None)
+    if was_idle:
+        worker.kill()
+
+
+class Processes(Backend):
+    def __init__(self, n_workers: int) -> None:
+        self._workers, self._surroundings = _hire(n_workers), _surroundings()
+        self._threads = ThreadPoolExecutor(n_workers, "workbench-worker")
+        self._stopping = threading.Event()
+        self._parcels: dict[str, Parcel] = {}
+
+    def slots(self) -> Sequence[Hashable]:
+        return self._workers
+
+    def submit(self, slot: Hashable, work: Work, task: Task) -> Future[Report]:
+        assert isinstance(slot, Worker)
+        self._parcels = {t: each for t, each in self._parcels.items() if t in task.live_tokens}
+        if task.token not in self._parcels:
+            self._parcels[task.token] = Parcel(work)
+        return self._threads.submit(self._perform, slot, self._parcels[task.token], task)
+
+    def _perform(self, worker: Worker, parcel: Parcel, task: Task) -> Report:
+        return parcel.with_models(worker.perform(task, parcel.content, self._stopping))
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._threads.shutdown()
+        for worker in self._workers:
+            _release(worker, self._surroundings)
