@@ -1,0 +1,1 @@
+"""The Classify tab: one learner on the current data set."""

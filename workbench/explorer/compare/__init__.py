@@ -1,0 +1,1 @@
+"""The Compare tab: many learners on many data sets."""

@@ -1,0 +1,1 @@
+"""What the Classify and Compare tabs share: describing, starting and watching a run."""

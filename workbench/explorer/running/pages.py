@@ -1,0 +1,116 @@
+"""Tabs of results, each drawn only when it is looked at."""
+
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import ipywidgets as w
+
+from filters.errors import DataError
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.figures import FigureView
+from workbench.explorer.widgets.messages import Messages
+
+
+class Page(w.VBox):
+    """One view of a `subject`. If it cannot be drawn, it says why and shows nothing stale."""
+
+    subject: Any = None
+    _drawing = False
+
+    def __init__(self) -> None:
+        self.messages = Messages()
+        self.body = ui.column()
+        super().__init__([self.messages, self.body])
+        ui.styled(self, "wb-column")
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def show(self, subject: Any) -> None:
+        self.subject, self._drawing, drawn = subject, True, False
+        with self.messages.guard():
+            self.draw()
+            drawn = True
+        self._drawing = False
+        ui.set_visible(self.body, drawn)
+
+    def redraw_on(self, *controls: w.Widget) -> None:
+        """Draw again when the user, rather than `draw` itself, changes one of these."""
+        for control in controls:
+            ui.on_change(control, self._redraw)
+
+    def _redraw(self) -> None:
+        if self.subject is not None and not self._drawing:
+            self.show(self.subject)
+
+
+class Pages(w.VBox):
+    """`pages["Title"]` turns to a page and returns it."""
+
+    def __init__(self, pages: Mapping[str, Page]) -> None:
+        self._pages = dict(pages)
+        self._subject: Any = None
+        # A run's thread and a click may both ask for a drawing.
+        self._drawing = threading.RLock()
+        self.tabs = ui.tabs(pages)
+        super().__init__([self.tabs])
+        self.tabs.observe(lambda _: self._draw(), "selected_index")
+
+    def show(self, subject: Any) -> None:
+        self._subject = subject
+        self._draw()
+
+    def __getitem__(self, title: str) -> Any:
+        self.tabs.selected_index = list(self._pages).index(title)
+        return self._pages[title]
+
+    def _draw(self) -> None:
+        with self._drawing:
+            page = self.tabs.children[self.tabs.selected_index or 0]
+            if self._subject is not None and page.subject is not self._subject:
+                page.show(self._subject)
+
+
+class CodePage(Page):
+    """Shows `subject.script()`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.code = ui.Text(kind="code")
+        hint = ui.Text("Paste this into a cell or a script to get the same numbers.", "hint")
+        self.body.children = [hint, self.code]
+
+    def draw(self) -> None:
+        self.code.show(self.subject.script())
+
+
+class Markup(w.HTML):
+    """For HTML that its maker has already escaped."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        ui.styled(self, "wb-html", "wb-markup")
+
+
+def show_or_explain(view: FigureView, plot: Callable[[], Any]) -> None:
+    """A plot that these results cannot give is no fault: the reason takes its place."""
+    try:
+        view.show(plot())
+    except DataError as error:
+        view.clear(str(error))
+
+
+def halves(left: w.DOMWidget, right: w.DOMWidget) -> w.HBox:
+    for half in (left, right):
+        half.layout.flex = "1 1 300px"
+    return ui.styled(w.HBox([left, right]), "wb-split")
+
+
+def offer(control: w.Widget, options: list[Any]) -> None:
+    """Replace a list's options, and keep the choice if it is still among them."""
+    values = [each[1] if isinstance(each, tuple) else each for each in options]
+    before = control.value
+    if list(control.options) != options:
+        control.options = options
+        control.index = values.index(before) if before in values else 0 if values else None

@@ -1,0 +1,81 @@
+"""Run and Stop, with the progress beside them."""
+
+from collections.abc import Callable
+
+import ipywidgets as w
+
+from evaluation.experiments.run import Run
+from workbench.explorer.running.plan import Plan
+from workbench.explorer.running.watching import Watcher
+from workbench.explorer.widgets import layout as ui
+from workbench.explorer.widgets.messages import Messages
+
+Listener = Callable[[Plan, Run], None]
+
+
+class RunBar(w.HBox):
+    """Runs what `plan()` returns, one run at a time. The listeners run on another thread."""
+
+    def __init__(
+        self,
+        messages: Messages,
+        plan: Callable[[], Plan],
+        ended: Listener,
+        advanced: Listener = lambda plan, run: None,
+    ) -> None:
+        self._messages, self._plan, self._ended, self._advanced = messages, plan, ended, advanced
+        self._watcher: Watcher | None = None
+        self.run_button = ui.button("Run", self._start, primary=True)
+        self.stop_button = ui.button("Stop", self._stop)
+        self.bar = w.FloatProgress(max=1, layout={"width": "180px"})
+        self.status = ui.styled(ui.Text(kind="hint"), "wb-status")
+        super().__init__([self.run_button, self.stop_button, self.bar, self.status])
+        ui.styled(self, "wb-row", "wb-run")
+        self._set_busy(False)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Wait until the run has ended and is on show, and say whether it is."""
+        return self._watcher is None or self._watcher.wait(timeout)
+
+    def _set_busy(self, busy: bool) -> None:
+        self.busy = busy
+        self.run_button.disabled, self.stop_button.disabled = busy, not busy
+        ui.set_visible(self.bar, busy)
+
+    def _start(self) -> None:
+        if self.busy:  # A second click can be on its way before the button is disabled.
+            return
+        self._watcher, self.bar.value = None, 0
+        self.status.show("Starting…")
+        self._set_busy(True)
+        with self._messages.guard():
+            plan = self._plan()
+            run = plan.start()
+            self._watcher = Watcher(run, lambda: self._advance(plan), lambda: self._end(plan))
+        if self._watcher:
+            self._watcher.start()
+        else:
+            self.status.show("")
+            self._set_busy(False)
+
+    def _stop(self) -> None:
+        if self._watcher:
+            self._watcher.run.stop()
+
+    def _advance(self, plan: Plan) -> None:
+        assert self._watcher
+        run = self._watcher.run
+        with self._messages.guard(clear=False):
+            self.bar.value = run.done / max(run.total, 1)
+            self.status.show(self._watcher.status())
+            self._advanced(plan, run)
+
+    def _end(self, plan: Plan) -> None:
+        assert self._watcher
+        run, status = self._watcher.run, self._watcher.status()
+        if run.error is not None:
+            self._messages.error(run.error)
+        with self._messages.guard(clear=False):
+            self._ended(plan, run)
+        self.status.show(status)
+        self._set_busy(False)
