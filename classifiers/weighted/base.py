@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from classifiers.base import Classifier, Discretization
 from classifiers.explanation import Additive
@@ -18,7 +19,7 @@ from filters.data.coded import CodedData
 from filters.data.counts import Counts
 from filters.data.layout import Layout
 from filters.data.table import Table
-from filters.errors import DataError
+from filters.errors import DataError, listing
 from filters.parameters import About
 
 DENSITIES = ("gaussian", "kde", "knn")
@@ -47,7 +48,8 @@ class WeightedNB(Additive, Classifier):
         """One number; or one for each attribute or each value; or a row of them for each class.
 
         The shapes are (), (attributes,), (values,), (attributes, classes) and (values, classes),
-        with values numbered as in `data.value_counts`.
+        with values numbered as in `data.value_counts`. A dict, a Series or a DataFrame is matched
+        by its labels, as those of `weights_`.
         """
 
     def _discretization(self) -> str:
@@ -98,8 +100,8 @@ class WeightedNB(Additive, Classifier):
 
     def _set_weights(self, weights: Any) -> None:
         names, n_slots = self.coder_.names, self.coder_.layout.n_slots
-        if isinstance(weights, dict | pd.Series) and set(weights.keys()) == set(names):
-            weights = [weights[name] for name in names]
+        if isinstance(weights, dict | pd.Series | pd.DataFrame):
+            weights = self._aligned(weights)
         try:
             array = np.array(weights, dtype=float)
         except (TypeError, ValueError):
@@ -115,6 +117,21 @@ class WeightedNB(Additive, Classifier):
         if not np.isfinite(array).all():
             raise DataError(f"{owner}.learn_weights must return finite numbers, not {weights!r}.")
         self.weight_array_ = array
+
+    def _aligned(self, weights: Any) -> Any:
+        """Labelled weights in the model's order. Mere positions are taken as they come."""
+        table = pd.Series(weights) if isinstance(weights, dict) else weights
+        by_value = table.index.nlevels > 1
+        wanted = [self._value_index() if by_value else self.coder_.names, self.class_labels_]
+        for axis, (given, labels) in enumerate(zip(table.axes, wanted, strict=False)):
+            if set(given) == set(labels) and given.is_unique:
+                table = table.reindex(labels, axis=axis)
+            elif given.tolist() != list(range(len(given))):
+                raise DataError(
+                    f"{type(self).__name__}.learn_weights labelled its weights {listing(given)}; "
+                    f"expected {listing(labels)}, in any order."
+                )
+        return table
 
     def evidence(self, data: CodedData, *, leave_one_out: bool = False) -> Evidence:
         """The training rows' log probabilities, for trying weights on: see `Evidence`."""
@@ -205,4 +222,5 @@ class WeightedNB(Additive, Classifier):
         """A figure of the weights: the `most` largest, if there are more."""
         from classifiers.display.weights import plot_weights
 
+        check_is_fitted(self)
         return plot_weights(self.weights_, most, ax)

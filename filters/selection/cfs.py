@@ -42,8 +42,7 @@ class SubsetSearch:
         spread = len(members) + self._overlap(members)[members].sum()
         return float(self._relevance[members].sum() / np.sqrt(spread)) if members else 0.0
 
-    def _merits_with_one_more(self, subset: Sequence[int]) -> Array:
-        members, overlap = list(subset), self._overlap(subset)
+    def _merits_with_one_more(self, members: list[int], overlap: Array) -> Array:
         spread = len(members) + 1 + overlap[members].sum() + 2 * overlap
         merits = (self._relevance[members].sum() + self._relevance) / np.sqrt(spread)
         merits[members] = -np.inf
@@ -57,7 +56,8 @@ class SubsetSearch:
         while frontier and stale < _PATIENCE:
             subset = heapq.heappop(frontier)[2]
             stale += 1
-            for attribute, merit in enumerate(self._merits_with_one_more(subset).tolist()):
+            merits = self._merits_with_one_more(list(subset), self._overlap(subset))
+            for attribute, merit in enumerate(merits.tolist()):
                 child = (*subset, attribute)
                 if merit == -np.inf or (members := frozenset(child)) in seen:
                     continue
@@ -67,12 +67,16 @@ class SubsetSearch:
                     best, best_merit, stale = child, merit, 0
         return list(best)
 
-    def ranking(self, start: Sequence[int] = ()) -> list[int]:
-        """All the attributes: after `start`, each time the one that leaves the highest merit."""
-        order = list(start)
-        while len(order) < len(self._relevance):
-            order.append(int(self._merits_with_one_more(order).argmax()))
-        return order
+    def ranking(self, start: Sequence[int] = ()) -> dict[int, float]:
+        """Every attribute, with the merit as it joins: `start`, then the best one each time."""
+        reached: dict[int, float] = {}
+        overlap = self._overlap([])
+        for place in range(len(self._relevance)):
+            merits = self._merits_with_one_more(list(reached), overlap)
+            attribute = start[place] if place < len(start) else int(merits.argmax())
+            reached[attribute] = float(merits[attribute])
+            overlap += self._redundancy(attribute)
+        return reached
 
     def with_locally_predictive(self, subset: Sequence[int]) -> list[int]:
         """Add attributes that say more about the class than about any attribute chosen."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from filters.base import Filter
 from filters.data.arrays import Array
@@ -36,6 +37,7 @@ class Selector(Filter):
         )
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
         return np.array(self.selected_, dtype=object)
 
 
@@ -46,12 +48,14 @@ class KeepColumns(Selector):
 
     def _select(self, examples: Examples) -> Sequence[int]:
         names = examples.table.names
-        if not self.columns:
+        given = [self.columns] if isinstance(self.columns, str) else self.columns
+        wanted = [str(name) for name in given]
+        if not wanted:
             raise DataError("KeepColumns needs at least one name in columns=[...].")
-        for name in self.columns:
+        for name in wanted:
             if name not in names:
                 raise DataError(f"No column is named {name!r}. {did_you_mean(name, names)}")
-        return list({names.index(name) for name in self.columns})
+        return list({names.index(name) for name in wanted})
 
 
 class ScoringSelector(Selector):
@@ -119,12 +123,11 @@ class CFSSelector(ScoringSelector):
 
     def _select(self, examples: Examples) -> Sequence[int]:
         names, search = examples.table.names, SubsetSearch(self._coded(examples))
-        order = search.ranking()
-        subset = search.best_first() or order[:1]
+        merits = search.ranking()
+        subset = search.best_first() or list(merits)[:1]
         if self.locally_predictive:
             subset = search.with_locally_predictive(subset)
         self.merit_ = search.merit(subset)
-        self.ranking_ = [names[j] for j in order]
-        merits = [search.merit(order[: size + 1]) for size in range(len(order))]
-        self.scores_ = pd.Series(merits, self.ranking_, name="CFS").reindex(names)
+        self.ranking_ = [names[j] for j in merits]
+        self.scores_ = pd.Series([merits[j] for j in range(len(names))], names, name="CFS")
         return subset

@@ -1,6 +1,8 @@
 """Naive Bayes, plain and with one fixed weight."""
 
-from typing import Annotated
+from typing import Annotated, Any, Self
+
+from sklearn.utils.metaestimators import available_if
 
 from classifiers.counting import CountingClassifier
 from classifiers.weighted.base import WeightedNB
@@ -19,6 +21,12 @@ class CountWeightedNB(WeightedNB, CountingClassifier):
     def learn_weights(self, data: CodedData) -> Array | float:
         self.counts_ = self._count(data)
         return self._weights_from(self.counts_)
+
+    # A subclass's own learn_weights may need the rows, and later batches would bypass it.
+    @available_if(lambda self: type(self).learn_weights is CountWeightedNB.learn_weights)
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Add a batch of rows. The first batch fixes the columns, labels, classes and cuts."""
+        return super().partial_fit(X, y, classes, sample_weight)
 
     def _estimate(self, counts: Counts) -> None:
         self._estimate_tables(counts)

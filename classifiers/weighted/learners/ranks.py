@@ -11,6 +11,8 @@ from filters.data.coded import CodedData
 from filters.parameters import About
 from filters.selection.cfs import SubsetSearch
 
+_MOST_KEPT_CELLS = 1 << 24
+
 
 class RankWeightedNB(WeightedNB):
     """After `fit`, `selected_` names the attributes that the search kept, in order of entry."""
@@ -45,19 +47,25 @@ class SB(RankWeightedNB, name="SB"):
         def accuracy(scores: Array) -> float:
             return round(float(data.sample_weight @ (scores.argmax(axis=1) == data.y)), 9)
 
-        table, remaining = data.examples.table, list(range(data.n_attributes))
+        def terms(j: int) -> Array:
+            return kept[j] if j in kept else self._attribute_terms(data.examples.table, j)
+
+        # Densities are slow to evaluate, so as many as fit are evaluated only once.
+        slow = list(self.densities_)[: _MOST_KEPT_CELLS // (data.n_rows * data.n_classes)]
+        kept = {j: self._attribute_terms(data.examples.table, j) for j in slow}
+        remaining = list(range(data.n_attributes))
         scores = np.tile(self.log_prior_, (data.n_rows, 1))
         reached, n_selected = accuracy(scores), data.n_attributes
         order: list[int] = []
         while remaining:
-            trials = [accuracy(scores + self._attribute_terms(table, j)) for j in remaining]
+            trials = [accuracy(scores + terms(j)) for j in remaining]
             if max(trials) < reached:
                 n_selected = min(n_selected, len(order))
                 if not rank_all:
                     break
             reached = max(trials)
             order.append(remaining.pop(trials.index(reached)))
-            scores += self._attribute_terms(table, order[-1])
+            scores += terms(order[-1])
         return order, n_selected
 
 
@@ -73,4 +81,4 @@ class CFS(RankWeightedNB, name="CFS"):
     def _search(self, data: CodedData, rank_all: bool) -> tuple[list[int], int]:
         search = SubsetSearch(data)
         subset = search.best_first()
-        return search.ranking(subset) if rank_all else subset, len(subset)
+        return list(search.ranking(subset)) if rank_all else subset, len(subset)
