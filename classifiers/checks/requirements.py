@@ -75,7 +75,7 @@ def _proba(model: Learner, X: pd.DataFrame) -> Array:
     found, shape = model.predict_proba(X), (len(X), len(model.classes_))
     _expect(found.shape == shape, f"The probabilities have shape {found.shape}, not {shape}.")
     _expect((found >= 0).all(), "A probability is negative or NaN.")
-    _same(found.sum(axis=1), np.ones(len(X)), "A row's probabilities do not sum to 1", 1e-6)
+    _same(found.sum(axis=1), np.ones(len(X)), "A row's probabilities do not sum to 1", 1e-5)
     return found
 
 

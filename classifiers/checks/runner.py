@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from classifiers.adapters import as_learner
+from classifiers.base import Classifier
 from classifiers.checks.requirements import REQUIREMENTS, UnmetError
 from classifiers.labels import label_of
 from filters.errors import DataError, DataWarning, did_you_mean
@@ -47,14 +48,16 @@ def check_classifier(learner: Any, *, skip: Collection[str] = ()) -> pd.Series:
             if name in ("fitting", "reproducibility"):
                 break
     if failures:
-        report = "\n".join(_finding(name, error) for name, error in failures.items())
+        # The advice is about codes and counts, which other kinds of learner never see.
+        advise = isinstance(template, Classifier)
+        report = "\n".join(_finding(name, error, advise) for name, error in failures.items())
         first = next(iter(failures.values()))
         raise AssertionError(f"{label_of(learner)} failed:\n{report}") from first
     outcomes = {name: "skipped" if name in skipped else "passed" for name in REQUIREMENTS}
     return pd.Series(outcomes, name=label_of(learner)).rename_axis("check")
 
 
-def _finding(name: str, error: Exception) -> str:
+def _finding(name: str, error: Exception, advise: bool) -> str:
     cause = str(error) if isinstance(error, UnmetError) else f"{type(error).__name__}: {error}"
     cause = " ".join([cause, *getattr(error, "__notes__", ())])
     frames = traceback.extract_tb(error.__traceback__)
@@ -63,4 +66,4 @@ def _finding(name: str, error: Exception) -> str:
     own = [frame for frame in own if not frame.filename.startswith(str(Path(__file__).parents[1]))]
     if own:
         cause += f" (in {own[-1].name}, {Path(own[-1].filename).name} line {own[-1].lineno})"
-    return f"- {name}: {cause}\n  {REQUIREMENTS[name].advice}"
+    return f"- {name}: {cause}" + (f"\n  {REQUIREMENTS[name].advice}" if advise else "")

@@ -40,7 +40,7 @@ def plot_structure(parents: Parents, ax: Any = None) -> Any:
     if len(shown) < len(parents):
         caption += f"\nShown: {len(shown)} of {len(parents):,} attributes. See parents_ for all."
     ax.text(0, -0.25, caption, fontsize=8, color="0.35", va="bottom")
-    left, right, top, bottom = -0.15, max(width, 3.7) + 0.15, -0.6, height + 0.1
+    left, right, top, bottom = -0.15, max(width, 3.9) + 0.15, -0.6, height + 0.1
     ax.set(xlim=(left, right), ylim=(bottom, top))
     ax.set_axis_off()
     if own_figure:
@@ -57,11 +57,15 @@ def _children(parents: Parents) -> dict[str, list[str]]:
 
 
 def _depth_first(tree: Parents) -> list[str]:
+    """Small branches come first, which keeps the lines short."""
     children, order = _children(tree), []
+    sizes = dict.fromkeys(tree, 1)
+    for name in reversed(list(TopologicalSorter(tree).static_order())):
+        sizes[name] += sum(sizes[child] for child in children[name])
     pending = [name for name in reversed(list(tree)) if not tree[name]]
     while pending:
         order.append(pending.pop())
-        pending.extend(reversed(children[order[-1]]))
+        pending.extend(sorted(children[order[-1]], key=sizes.__getitem__)[::-1])
     return order
 
 
@@ -89,11 +93,14 @@ def _column_widths(tree: Parents) -> list[float]:
 
 def _arrow(ax: Any, points: list[tuple[float, float]], curved: bool, colour: str) -> None:
     codes = [Path.MOVETO] + [Path.CURVE4 if curved else Path.LINETO] * (len(points) - 1)
-    style = {"arrowstyle": "-|>", "mutation_scale": 8, "linewidth": 0.8, "color": colour}
-    ax.add_artist(FancyArrowPatch(path=Path(points, codes), **style))
+    path = Path(points, codes)
+    ax.add_artist(
+        FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=8, lw=0.8, color=colour)
+    )
 
 
 def _boxes(ax: Any, tree: Parents) -> tuple[float, float]:
+    """`tree` is in depth-first order."""
     children, widths = _children(tree), _column_widths(tree)
     leaves = [name for name in tree if not children[name]]
     y = {name: _BOX_LINE * place for place, name in enumerate(leaves)}

@@ -59,8 +59,11 @@ class _Excerpt:
             for level, name in enumerate(part.index.names)
         ]
         is_text = [True] * len(columns)
+        values = part.to_numpy()
+        are_counts = values.dtype.kind in "iuf" and (values == values.round()).all()
         for name, column in part.items():
-            columns.append([_shown(str(name)), *_cells(column, part)])
+            cells = [f"{value:,.0f}" if are_counts else _shown(value) for value in column]
+            columns.append([_shown(str(name)), *cells])
             is_text.append(not pd.api.types.is_numeric_dtype(column))
         cut = [
             counted(total - kept, f"more {noun}")
@@ -102,12 +105,6 @@ def _labels(index: pd.Index, level: int) -> list[str]:
         return labels
     keys = [key[: level + 1] for key in index]
     return [label if i == 0 or keys[i] != keys[i - 1] else "" for i, label in enumerate(labels)]
-
-
-def _cells(column: pd.Series, table: pd.DataFrame) -> list[str]:
-    values = table.to_numpy()
-    are_counts = values.dtype.kind in "iuf" and (values == values.round()).all()
-    return [f"{value:,.0f}" if are_counts else _shown(value) for value in column]
 
 
 def _note(text: str) -> str:

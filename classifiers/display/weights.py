@@ -18,11 +18,11 @@ def plot_weights(weights: pd.Series | pd.DataFrame, most: int, ax: Any = None) -
     """The `most` largest weights, in the table's order. Returns the figure."""
     if not isinstance(most, int | np.integer) or most < 1:
         raise DataError(f"most must be a whole number, at least 1, not {most!r}.")
-    sizes = np.abs(weights.to_numpy()).reshape(len(weights), -1).max(axis=1)
+    sizes = np.abs(weights.to_numpy()).reshape(len(weights), -1).mean(axis=1)
     shown = weights.iloc[np.sort(np.argsort(-sizes, kind="stable")[:most])]
     by_value = weights.index.nlevels > 1
     labels = [
-        f"{plain(key[0], 26)} = {plain(key[1], 22)}" if by_value else plain(key)
+        f"{plain(key[0], 26)} = {plain(key[1], 30)}" if by_value else plain(key)
         for key in shown.index
     ]
     by_class = isinstance(shown, pd.DataFrame)
