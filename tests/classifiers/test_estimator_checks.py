@@ -1,23 +1,22 @@
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-import workbench as wb
 from tests.learners import BUILT_IN, quick
 
 RESAMPLES = "draws random samples of rows, which differ between a weighted row and its copies"
+STOPS_EARLY = "the optimiser stops at slightly different points; check_classifier allows for that"
 WEIGHT_CHECKS = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
-EXPECTED_FAILURES = {
-    "RF": dict.fromkeys(WEIGHT_CHECKS, RESAMPLES),
-    "LR-Reg": dict.fromkeys(WEIGHT_CHECKS, RESAMPLES),
+REASONS = dict.fromkeys(["RF", "LR-Reg", "MH", "MH-FS", "SBC", "SBC-FS"], RESAMPLES) | {
+    "WBC-SVM": STOPS_EARLY
 }
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", BUILT_IN)
+# WANBIA-MSE is another name for WANBIA.
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "WANBIA-MSE"])
 def test_scikit_learns_checks(name):
-    results = check_estimator(
-        quick(name), expected_failed_checks=EXPECTED_FAILURES.get(name), on_fail=None
-    )
+    expected = dict.fromkeys(WEIGHT_CHECKS, REASONS[name]) if name in REASONS else None
+    results = check_estimator(quick(name), expected_failed_checks=expected, on_fail=None)
     failed = {r["check_name"]: repr(r["exception"]) for r in results if r["status"] == "failed"}
     assert not failed
     assert sum(result["status"] == "passed" for result in results) > 40
