@@ -23,7 +23,12 @@ from workbench.cli.predictions import PredictionWriter
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a file from `workbench train` or wb.save_model")
-    add("data", metavar="DATA", help="the rows to predict; they need no class")
+    add(
+        "data",
+        type=lambda text: "/dev/stdin" if text == "-" else text,
+        metavar="DATA",
+        help="the rows to predict, which need no class; - is standard input",
+    )
     add("--output", "-o", metavar="FILE.csv", help="where to write (default: standard output)")
     add(
         "--keep",
