@@ -47,7 +47,11 @@ class Screen:
     def __init__(self, page, server):
         self.page, self.folder = page, server.folder
         self.root = page.locator(".wb-explorer").first
-        expect(self.root.locator(".wb-source").first).to_be_visible()
+        traceback = page.locator("[data-mime-type='application/vnd.jupyter.stderr']").filter(
+            has_text="Traceback"
+        )
+        expect(self.root.locator(".wb-source").or_(traceback).first).to_be_visible()
+        assert not traceback.all_inner_texts()
 
     @classmethod
     def stand_alone(cls, page, server, theme="light"):

@@ -40,7 +40,14 @@ def serve(
 
 
 def notebook(source: str | None, folder: Path) -> dict[str, object]:
-    code = f"import os\nimport workbench as wb\nos.chdir({str(folder)!r})\nwb.Explorer({source!r})"
+    code = "\n".join(
+        [
+            "import os",
+            "from workbench.explorer.explorer import Explorer",
+            f"os.chdir({str(folder)!r})",
+            f"Explorer({source!r})",
+        ]
+    )
     cell = {"cell_type": "code", "id": "explorer", "source": code, "metadata": {}}
     return {
         "cells": [cell | {"outputs": [], "execution_count": None}],

@@ -69,6 +69,11 @@ class Source:
         return [*remarks, f"{variable} = {self.call(**options)}"]
 
 
+def is_stand_alone() -> bool:
+    """Whether Voila shows the Explorer, with no notebook to take a table from."""
+    return os.environ.get("SERVER_SOFTWARE", "").startswith("voila") and not notebook_tables()
+
+
 def notebook_tables() -> dict[str, pd.DataFrame | Dataset]:
     """The notebook's DataFrames and data sets, by the names of their variables."""
     ipython = sys.modules.get("IPython")

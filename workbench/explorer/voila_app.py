@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import sys
 import tempfile
 import threading
 import webbrowser
@@ -69,6 +70,9 @@ def run(notebook: Path, port: int, open_browser: bool) -> None:
     config = Config()
     config.VoilaConfiguration.kernel_spec_manager_class = ThisPython
     config.VoilaConfiguration.show_tracebacks = True
+    # Sockets in a private folder hide the kernel from other users, but their paths must be short.
+    if sys.platform == "linux" and len(tempfile.gettempdir()) < 35:
+        config.KernelManager.transport = "ipc"
     app = ExplorerApp(
         config=config,
         notebook_path=str(notebook),
@@ -80,6 +84,7 @@ def run(notebook: Path, port: int, open_browser: bool) -> None:
         tornado_settings={
             "allow_remote_access": False,
             "websocket_max_message_size": LARGEST_UPLOAD,
+            "ws_ping_interval": 0,  # Loopback needs no keeping alive.
             "headers": {"Content-Security-Policy": _POLICY, "Referrer-Policy": "same-origin"},
         },
     )

@@ -36,10 +36,10 @@ def words_in(figure):
 def test_a_file_that_fails_leaves_the_data_in_place(panel, tmp_path):
     (tmp_path / "empty.arff").write_text("")
     panel.load(tmp_path / "empty.arff")
-    assert len(panel.messages.errors) == 1
+    assert len(panel.opening.errors) == 1
     assert panel.size.text == "12 rows, 3 attributes, 2 classes"
     panel.load("iris")
-    assert not panel.messages.shown
+    assert not panel.opening.shown
     assert panel.size.text == "150 rows, 4 attributes, 3 classes"
 
 

@@ -21,7 +21,7 @@ def test_the_four_tabs_and_the_live_objects():
 def test_data_that_cannot_be_read_gives_a_usable_explorer():
     explorer = wb.Explorer("irsi")
     assert explorer.data is None
-    assert "iris" in explorer._panels["Data"].messages.errors[0]
+    assert "iris" in explorer._panels["Data"].opening.errors[0]
 
 
 def test_serving_needs_the_app_extra(monkeypatch):

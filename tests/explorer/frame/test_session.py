@@ -70,6 +70,7 @@ def test_filters_go_around_the_learner_and_leave_the_data_alone(session):
     assert not hasattr(session.filters[0], "cut_points_")
 
 
+@pytest.mark.filterwarnings("ignore:.*without a class")
 def test_a_picked_attribute_that_goes_leaves_the_selection(session):
     session.select(wb.KeepColumns(columns=["size", "colour"]))
     session.drop(["size"])

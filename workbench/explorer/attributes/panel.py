@@ -8,7 +8,7 @@ import ipywidgets as w
 
 from classifiers.labels import label_of
 from evaluation.experiments import TrainingSet
-from filters.errors import DataError, counted
+from filters.errors import DataError, counted, quoted
 from workbench.explorer.attributes.background import Latest
 from workbench.explorer.attributes.ranking import Ranking, weighing_learners
 from workbench.explorer.attributes.selection_card import BEST, CFS, SelectionCard
@@ -40,7 +40,7 @@ class AttributesPanel(w.VBox):
         self.use = ui.button("Use in Classify", messages.guarded(self._use), primary=True)
         self.use_all = ui.button("Use all", messages.guarded(lambda: session.select(None)))
         self.choice = SelectionCard(messages.guarded(self._draw), self.use, self.use_all)
-        self.title, self.in_use = ui.Text(kind="heading"), ui.Text(kind="hint")
+        self.title = ui.Text(kind="heading")
         self.table, self.caption = TableView(), ui.Text(kind="hint")
         self.learner = w.Dropdown()
         self.weigh = RunBar(messages, self._weights_plan, self._add_weights)
@@ -52,10 +52,10 @@ class AttributesPanel(w.VBox):
             self.title,
             self.table,
             self.caption,
-            ui.row(ui.field("Weights of another learner", self.learner), self.weigh),
+            ui.row(ui.field("Another learner", self.learner, 190), self.weigh),
             ui.fold("Code", self.code),
         )
-        self._body = ui.split(ui.column(self.choice, self.in_use), main, 260)
+        self._body = ui.column(self.choice, main)
         self._waiting = ui.Text(kind="empty")
         super().__init__([messages, self._waiting, self._body])
         self._wait_with(_NO_DATA)
@@ -85,7 +85,7 @@ class AttributesPanel(w.VBox):
                 self._wait_with(_NO_DATA)
             self.use_all.disabled = state.selection is None
             chosen = "all the attributes" if state.selection is None else label_of(state.selection)
-            self.in_use.show(f"Classify now uses {chosen}.")
+            self.choice.in_use.show(f"Classify now uses {chosen}.")
 
     def _rank(self) -> None:
         self._follow_session()
@@ -104,7 +104,7 @@ class AttributesPanel(w.VBox):
     def _show(self, ranking: Ranking, by: str | None = None) -> None:
         self.ranking = ranking
         self.choice.offer(ranking, by)
-        self.title.show(f"What predicts {ranking.data.target} in {ranking.data.name}")
+        self.title.show(f"What predicts {quoted(ranking.data.target)} in {ranking.data.name}")
         self.code.show(ranking.script())
         self._draw()
         self._wait_with("")
@@ -165,6 +165,8 @@ class AttributesPanel(w.VBox):
             name, state = self._weighing
             if not state.has_same_table(self.ranking.state):
                 raise DataError(f"The data changed while {name} was fitted. Add its weights again.")
+            if run.done < run.total:
+                return
             ranking = self.ranking.with_weights(name, run.results.model())
             added = [title for title in ranking.columns if title not in self.ranking.columns]
             self._show(ranking, next(iter(added), None))

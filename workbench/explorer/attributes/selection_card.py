@@ -26,20 +26,18 @@ class SelectionCard(w.VBox):
         self._quietly = ui.Quiet()
         self.by, self.way = w.Dropdown(), ui.switch([BEST, CFS, PICKED])
         self.k = w.BoundedIntText(1, min=1, max=1)
-        self.picked = w.SelectMultiple(rows=8)
+        self.picked = w.SelectMultiple(rows=6)
         self.advice = ui.Text(kind="hint")
-        self._k_field = ui.field("How many", self.k, 100)
-        self._picked_field = ui.field("Shift or Ctrl picks several", self.picked, None)
-        super().__init__(
-            [
-                ui.field("Rank by", self.by, None),
-                ui.field("Keep", self.way, None),
-                self._k_field,
-                self._picked_field,
-                self.advice,
-                ui.row(*buttons),
-            ]
+        self._k_field = ui.field("How many", self.k, 80)
+        self._picked_field = ui.field("Attributes (Shift or Ctrl picks several)", self.picked, 400)
+        self.in_use = ui.Text()
+        choices = ui.row(
+            ui.field("Rank by", self.by, 190),
+            ui.field("Keep", self.way, 245),
+            self._k_field,
+            *buttons,
         )
+        super().__init__([choices, self._picked_field, w.VBox([self.in_use, self.advice])])
         ui.styled(self, "wb-column", "wb-card")
         for control in (self.by, self.way, self.k, self.picked):
             self._quietly.on_change(control, changed)

@@ -71,13 +71,15 @@ class SavePage(Page):
     def __init__(self, session: Session, messages: Messages) -> None:
         super().__init__(session, messages)
         label = "File name, ending in .arff, .csv or .tsv"
-        self.box = SaveBox("Save", self._write, messages, label=label)
+        self.outcome = Messages()
+        self.box = SaveBox("Save", self._write, self.outcome, label=label)
         self.version = ui.switch([("Without the filters", False), ("Filters applied", True)])
         self.with_filters = ui.column(self.version, ui.Text(_ABOUT_SAVING, "hint"))
-        self.children = [self.box, self.with_filters]
+        self.children = [self.with_filters, self.box, self.outcome]
         self._suggested = ""
 
     def fill_controls(self, data: Dataset) -> None:
+        self.outcome.clear()
         untouched = self.box.path.value == self._suggested
         self._suggested = re.sub(r"[^\w.-]+", "-", data.name).strip("-.") + "-prepared.arff"
         if untouched:

@@ -15,10 +15,7 @@ from workbench.explorer.widgets import layout as ui
 from workbench.explorer.widgets.messages import Messages
 from workbench.explorer.widgets.source_chooser import SourceChooser
 
-_EMPTY = (
-    "Start by opening a table: a built-in set such as iris, a file on this computer, an upload, "
-    "or a DataFrame of the notebook."
-)
+_EMPTY = "Open a table to begin: click Open for the iris flowers, or choose a file of your own."
 _PAGES = {
     "Columns": ColumnsPage,
     "Summary": SummaryPage,
@@ -33,8 +30,9 @@ _PAGES = {
 class DataPanel(w.VBox):
     def __init__(self, session: Session) -> None:
         self._session, self._quietly = session, ui.Quiet()
-        self.messages = messages = Messages(is_known=self._is_noted)
-        self.chooser = SourceChooser(session.open, messages)
+        self.opening, self.messages = Messages(self._is_noted), Messages(self._is_noted)
+        messages = self.messages
+        self.chooser = SourceChooser(self._open, self.opening)
         self.title, self.size = ui.Text(kind="heading"), ui.Text(kind="hint")
         self.target = w.Dropdown()
         self.undo = ui.button("Undo", messages.guarded(self._undo))
@@ -51,9 +49,14 @@ class DataPanel(w.VBox):
         target = ui.styled(ui.field("Class", self.target, 220), "wb-target")
         self._empty = ui.Text(_EMPTY, "empty")
         self._card = ui.card(
-            "", ui.row(about, target, self.undo), self.findings, self._filters_row, self.page_tabs
+            "",
+            ui.row(about, target, self.undo),
+            self.findings,
+            self._filters_row,
+            messages,
+            self.page_tabs,
         )
-        super().__init__([self.chooser, messages, self._empty, self._card])
+        super().__init__([self.chooser, self.opening, self._empty, self._card])
 
         self._quietly.on_change(self.target, messages.guarded(self._choose_class))
         self.page_tabs.observe(lambda _: messages.guarded(self._draw_page)(), "selected_index")
@@ -62,11 +65,15 @@ class DataPanel(w.VBox):
         self._show_data()
 
     def load(self, source: Any) -> None:
-        with self.messages.guard():
+        with self.opening.guard():
             if isinstance(source, str | os.PathLike):
                 self.chooser.take_path(os.fspath(source))
             else:
-                self._session.open(source)
+                self._open(source)
+
+    def _open(self, source: Any) -> None:
+        self.messages.clear()
+        self._session.open(source)
 
     def _is_noted(self, warning: str) -> bool:
         """The readers warn of what they also note, and the notes stay on view."""
@@ -82,6 +89,7 @@ class DataPanel(w.VBox):
 
     def _undo(self) -> None:
         action = self._session.state.action
+        self.opening.clear()
         self._session.undo()
         self.messages.info(f"Undone: {action}.")
 
@@ -104,7 +112,7 @@ class DataPanel(w.VBox):
     def _show_filters(self) -> None:
         session = self._session
         self.filters.show(
-            f"Refitted in each fold: {', then '.join(map(label_of, session.filters))}"
+            f"Filters, refitted in each fold: {', then '.join(map(label_of, session.filters))}"
         )
         ui.set_visible(self._filters_row, session.filters)
         self._drawn.clear()

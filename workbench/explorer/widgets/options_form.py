@@ -15,6 +15,7 @@ from filters.parameters import Parameter, parameters_of, same_value
 from workbench.explorer.widgets.layout import Text, field, on_change, styled
 
 REQUIRED = inspect.Parameter.empty
+_NONE = object()  # To a Dropdown, None itself means that nothing is chosen.
 
 
 class OptionsForm(w.HBox):
@@ -57,7 +58,8 @@ class OptionsForm(w.HBox):
             entered = self.controls[name].value
             if entered != self._untouched[name] or values[name] is REQUIRED:
                 is_text = isinstance(self.controls[name], w.Text)
-                values[name] = _parsed(entered, parameter) if is_text else entered
+                chosen = None if entered is _NONE else entered
+                values[name] = _parsed(entered, parameter) if is_text else chosen
                 parameter.check(values[name], self._cls.__name__)
         declared = parameters_of(self._cls)
         return {
@@ -80,10 +82,14 @@ def _typed(parameter: Parameter) -> Parameter:
 def _control(parameter: Parameter, value: Any) -> w.ValueWidget:
     choices = parameter.choices or ((True, False) if parameter.kind is bool else ())
     if choices:
-        choices = (*choices, None) if parameter.optional and None not in choices else choices
+        choices = tuple(each for each in choices if each is not None)
         words = {True: "yes", False: "no"} if parameter.kind is bool else {}
         options = [(words.get(each, str(each)), each) for each in choices]
-        return w.Dropdown(options=options, index=choices.index(value) if value in choices else 0)
+        if parameter.optional:
+            options.append(("none", _NONE))
+        return w.Dropdown(
+            options=options, index=choices.index(value) if value in choices else len(options) - 1
+        )
     # Numbers are typed as text too: a number box would turn a slip into 0 without a word.
     if value is None or value is REQUIRED:
         return w.Text(placeholder="required" if value is REQUIRED else "none")

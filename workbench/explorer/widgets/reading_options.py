@@ -5,14 +5,14 @@ from typing import Any
 import ipywidgets as w
 
 from filters.errors import DataError, quoted
-from workbench.explorer.widgets.layout import field, styled
+from workbench.explorer.widgets.layout import button, field, styled
 
 _AUTOMATIC = "automatic"
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "blanks": " "}
 
 
 def _choice(options: dict[str, Any]) -> w.Dropdown:
-    return w.Dropdown(options=[(_AUTOMATIC, None), *options.items()])
+    return w.Dropdown(options=[(_AUTOMATIC, ""), *options.items()])
 
 
 class ReadingOptions(w.HBox):
@@ -37,9 +37,10 @@ class ReadingOptions(w.HBox):
         self.controls = {name: control for name, (_, control) in fields.items()}
         super().__init__(
             [
-                styled(field(f"{words} ({name}=)", control, 178), f"wb-option-{name}")
+                styled(field(f"{words} ({name}=)", control, 208), f"wb-option-{name}")
                 for name, (words, control) in fields.items()
             ]
+            + [button("Reset", self.reset)]
         )
         styled(self, "wb-row")
 
@@ -48,13 +49,11 @@ class ReadingOptions(w.HBox):
             name: control.value.strip() if isinstance(control, w.Text) else control.value
             for name, control in self.controls.items()
         }
-        return {
-            name: _parsed(name, value) for name, value in given.items() if value not in (None, "")
-        }
+        return {name: _parsed(name, value) for name, value in given.items() if value != ""}
 
     def reset(self) -> None:
         for control in self.controls.values():
-            control.value = "" if isinstance(control, w.Text) else None
+            control.value = ""
 
 
 def _parsed(name: str, value: Any) -> Any:

@@ -8,12 +8,13 @@ import ipywidgets as w
 
 from evaluation.data import datasets
 from filters.errors import DataError
-from workbench.explorer.sources import Source, notebook_tables
+from workbench.explorer.sources import Source, is_stand_alone, notebook_tables
 from workbench.explorer.widgets import layout as ui
 from workbench.explorer.widgets.messages import Messages
 from workbench.explorer.widgets.reading_options import ReadingOptions
 
 BUILT_IN, PATH, UPLOAD, NOTEBOOK = "Built-in", "File or folder", "Upload", "DataFrame"
+_UPLOAD_LIMIT = "Jupyter takes up to 10 MB. Give a larger file's path."
 
 
 class SourceChooser(w.VBox):
@@ -34,20 +35,19 @@ class SourceChooser(w.VBox):
     ) -> None:
         self._chosen, self._messages, self._folders = chosen, messages, folders
         self._upload: Source | None = None
-        self.kind = ui.switch([BUILT_IN, PATH, UPLOAD, NOTEBOOK])
+        in_notebook = not is_stand_alone()
+        self.kind = ui.switch([BUILT_IN, PATH, UPLOAD, *([NOTEBOOK] if in_notebook else [])])
         self.kind.value = start
         self.built_in = w.Dropdown(options=list(datasets().index))
         self.path = w.Text(placeholder="ARFF, CSV, Excel or Parquet")
         self.listing = w.Dropdown()
         self.upload = ui.styled(w.FileUpload(description="Choose a file"), "wb-button")
         self.upload.layout.width = "auto"
-        self.upload_name = ui.Text("For a file above 10 MB, give its path instead.", "hint")
+        self.upload_name = ui.Text(_UPLOAD_LIMIT if in_notebook else "", "hint")
         self.variable = w.Dropdown()
         self.button = ui.button(action, messages.guarded(self._choose), primary=True)
         self.options = ReadingOptions(with_target)
-        self.options_fold = ui.fold(
-            "Reading options", self.options, ui.row(ui.button("Reset", self.options.reset))
-        )
+        self.options_fold = ui.fold("Reading options", self.options)
         self._parts = {
             BUILT_IN: [ui.field("Data set", self.built_in, 220)],
             PATH: [ui.field("Path", self.path, None), ui.field("Browse", self.listing, 160)],
@@ -114,18 +114,20 @@ class SourceChooser(w.VBox):
             self._list_folder(Path(source.value))
             self._messages.info("That is a folder. Pick one of its files under Browse.")
             return
+        words = self.button.description
         try:
+            self.button.description = "Reading…"
             self._chosen(source)
         except DataError as error:
             if any(f"{name}=" in str(error) for name in self.options.controls):
                 self.options_fold.selected_index = 0
             raise
+        finally:
+            self.button.description = words
 
     def _name_options(self) -> None:
         """Options outlast a file, so the closed fold must show that some are set."""
-        given = [
-            name for name, each in self.options.controls.items() if each.value not in (None, "")
-        ]
+        given = [name for name, each in self.options.controls.items() if each.value != ""]
         self.options_fold.set_title(
             0, "Reading options" + (f": {', '.join(given)}" if given else "")
         )
@@ -148,15 +150,15 @@ class SourceChooser(w.VBox):
             for path in folder.iterdir()
             if not path.name.startswith((".", "__"))
         )
-        self.listing.options = [
-            (f"in {folder.resolve().name}/", None),
+        options = [
+            (f"in {folder.resolve().name}/", ""),
             ("../", folder.resolve().parent),
             *((path.name + ("" if is_file else "/"), path) for is_file, _, path in entries),
         ]
-        self.listing.index = 0
+        ui.set_options(self.listing, options, "")
 
     def _browse(self) -> None:
-        if (path := self.listing.value) is not None:
+        if path := self.listing.value:
             self.path.value = str(path)
             if path.is_dir():
                 self._list_folder(path)
