@@ -31,10 +31,13 @@ class Trial:
         return self.results.model()
 
     @property
+    def name(self) -> str:
+        return f"{self.results.learners[0]} on {self.data.name}"
+
+    @cached_property
     def title(self) -> str:
         error = self.results.table("error").iloc[0, 0]
-        learner, protocol = self.results.learners[0], self.results.setup.protocol
-        return f"{self.number}. {learner} on {self.data.name}: error {error:.4f} ({protocol})"
+        return f"{self.number}. {self.name}: error {error:.4f} ({self.results.setup.protocol})"
 
     @cached_property
     def tested(self) -> Dataset:

@@ -1,5 +1,6 @@
 """The views of one run's scores and model. Each page's subject is a `Trial`."""
 
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as w
@@ -19,8 +20,11 @@ class SummaryPage(Page):
 
     def draw(self) -> None:
         self.summary = self.subject.results.summary()
-        overall, *by_class = (sheet.to_html() for sheet in self.summary.sheets())
-        self.sheets.value = f"<div>{overall}</div><div>{''.join(by_class)}</div>"
+        overall, by_class, confusion = self.summary.sheets()
+        # The panel's heading names the run, and one caution is enough.
+        rest = [replace(sheet, caveat="") for sheet in (confusion, by_class)]
+        sheets = [replace(overall, title="Scores"), *rest]
+        self.sheets.value = "".join(sheet.to_html() for sheet in sheets)
 
 
 class PlotsPage(Page):

@@ -25,7 +25,7 @@ class ClassifyPanel(w.VBox):
         self.trials: list[Trial] = []
         self.messages = messages = Messages()
         self.about_data = ui.Text()
-        self.learner = LearnerPicker(messages, "WANBIA")
+        self.learner = LearnerPicker(messages, "WANBIA", "Learner")
         self.protocol = ProtocolPicker(messages, session.require_data)
         self.run_bar = RunBar(messages, self.plan, self._ended)
         self.history = ui.styled(w.Select(layout={"width": "100%"}), "wb-history")
@@ -40,7 +40,10 @@ class ClassifyPanel(w.VBox):
             }
         )
         self.empty = ui.Text(kind="empty")
-        self._results = ui.styled(ui.card("Results", self.history, self.pages), "wb-results")
+        self.heading = ui.Text(kind="heading")
+        self._earlier = ui.field("Runs so far", self.history, None)
+        results = ui.column(self._earlier, self.heading, self.pages)
+        self._results = ui.styled(results, "wb-card", "wb-results")
         choices = halves(ui.card("Classifier", self.learner), ui.card("Evaluation", self.protocol))
         super().__init__(
             [self.about_data, choices, self.run_bar, messages, self.empty, self._results]
@@ -79,6 +82,7 @@ class ClassifyPanel(w.VBox):
         )
         self.empty.show("" if self.trials else step)
         ui.set_visible(self._results, self.trials)
+        ui.set_visible(self._earlier, len(self.trials) > 1)
 
     def _ended(self, plan: Plan, run: Run) -> None:
         results = self._session.results = run.results
@@ -93,11 +97,11 @@ class ClassifyPanel(w.VBox):
             trial = Trial(self.trials[0].number + 1 if self.trials else 1, plan, results)
             self.trials = [trial, *self.trials][:MOST_RUNS]
             self.history.rows = min(max(len(self.trials), 2), 5)
-            self.history.options = [(each.title, each) for each in self.trials]
-            self.history.value = trial
+            ui.set_options(self.history, [(each.title, each) for each in self.trials], trial)
             self._show_next_step()
 
     def _show_trial(self) -> None:
         if trial := self.history.value:
+            self.heading.show(f"Run {trial.number}: {trial.name}")
             self.pages.show(trial)
             self._session.results, self._session.model = trial.results, trial.model

@@ -7,7 +7,7 @@ import pandas as pd
 
 from filters.errors import DataError, counted, quoted
 from workbench.explorer.classify.explaining import explain_row
-from workbench.explorer.running.pages import Page
+from workbench.explorer.running.pages import Page, offer
 from workbench.explorer.widgets import layout as ui
 from workbench.explorer.widgets.tables import TableView, cell_text
 
@@ -21,6 +21,7 @@ _FINAL_MODEL = (
 class RowsPage(Page):
     def __init__(self) -> None:
         super().__init__()
+        self._explained = 0
         self.count = ui.Text(kind="label")
         self.wrong = w.Select(rows=12, layout={"width": "100%"})
         self.number = ui.styled(w.Text(), "wb-row-number")
@@ -30,7 +31,7 @@ class RowsPage(Page):
         self.table = ui.styled(TableView(), "wb-explanation")
         any_row = ui.row(ui.field("Any row, by number", self.number, None), self.explain_button)
         side = ui.column(self.count, self.wrong, any_row)
-        main = ui.column(self.verdict, self.table, self.legend, self.caution)
+        main = ui.column(self.verdict, self.legend, self.table, self.caution)
         self.body.children = [ui.split(side, main, 270)]
         ui.on_change(self.wrong, self._picked)
         ui.on_enter(self.number, self.explain_button.click)
@@ -41,7 +42,7 @@ class RowsPage(Page):
         count = counted(len(wrong), "misclassified row")
         order = f"the worst {len(listed)}" if len(listed) < len(wrong) else "worst first"
         self.count.show(f"{count}, {order}" if len(wrong) else "No row was misclassified.")
-        self.wrong.options = [(_describe(row), int(row.Index)) for row in listed.itertuples()]
+        offer(self.wrong, [(_describe(row), int(row.Index)) for row in listed.itertuples()])
         ui.set_visible(self.wrong, len(wrong))
         self._explain(int(wrong.index[0]) if len(wrong) else 1)
 

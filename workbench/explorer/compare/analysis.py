@@ -1,11 +1,12 @@
 """Results as the user chose to look at them, and the files and code that show the same."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from classifiers.labels import literal
+from evaluation.reports.sheet import Sheet
 from evaluation.results import Results
 from filters.errors import DataError
 from filters.files import atomic_path
@@ -28,10 +29,10 @@ class Analysis:
         tests = {"baseline": self.baseline, "test": self.test, "alpha": self.alpha}
         return {"metric": self.metric} | (tests if self.baseline else {})
 
-    def sheet(self) -> Any:
-        return self.results.score_table(
-            **{"metric": self.metric} if self.running else self.settings
-        )
+    def sheet(self) -> Sheet:
+        if self.running:  # Means and tests over the few finished cells would only mislead.
+            return replace(self.results.score_table(self.metric), footer=[], notes=[])
+        return self.results.score_table(**self.settings)
 
     def diagram(self) -> Any:
         return self.results.plot_nemenyi(self.metric, alpha=self.alpha)

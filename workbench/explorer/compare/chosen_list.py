@@ -18,7 +18,7 @@ class ChosenList(w.VBox, Generic[T]):
     def __init__(self, noun: str, messages: Messages, changed: Callable[[], object]) -> None:
         self._noun, self._changed = noun, changed
         self.items: dict[str, T] = {}
-        self.list = w.SelectMultiple(rows=5, layout={"width": "100%"})
+        self.list = w.SelectMultiple(rows=6, layout={"width": "100%"})
         self.count = ui.Text(kind="hint")
         self.remove_button = ui.button("Remove", messages.guarded(self._remove))
         self.clear_button = ui.button("Remove all", messages.guarded(lambda: self.replace({})))

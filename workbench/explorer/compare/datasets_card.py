@@ -35,7 +35,9 @@ class DatasetsCard(w.VBox):
         self._session = session
         self.messages = messages = Messages()
         self.chosen: ChosenList[Term] = ChosenList("data set", messages, lambda: None)
-        self.current_button = ui.button("Add the Data tab's", messages.guarded(self._add_current))
+        self.current_button = ui.button(
+            "Add the open data set", messages.guarded(self._add_current)
+        )
         self.built_in_button = ui.button("Add the built-in sets", messages.guarded(self._add_all))
         self.chooser = SourceChooser(self._add_source, messages, "Add", folders=True)
         self.fold = ui.fold("Add a file, a folder or another set", self.chooser)

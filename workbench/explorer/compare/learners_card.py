@@ -10,6 +10,8 @@ from workbench.explorer.running.plan import LearnerChoice
 from workbench.explorer.widgets import layout as ui
 from workbench.explorer.widgets.messages import Messages
 
+_PAPER_DIGITS = "For its digits, also choose its protocol below."
+
 
 class LearnersCard(w.VBox):
     def __init__(self) -> None:
@@ -19,7 +21,7 @@ class LearnersCard(w.VBox):
         self.about = ui.Text(kind="hint")
         self.chosen: ChosenList[LearnerChoice] = ChosenList("learner", self.messages, self._changed)
         self.add_button = ui.button("Add", self.messages.guarded(self._add))
-        self.picker = LearnerPicker(self.messages, "WANBIA-CLL", self.add_button)
+        self.picker = LearnerPicker(self.messages, "WANBIA-CLL", "Another learner", self.add_button)
         preset = ui.field("Preset", self.preset, None)
         super().__init__(
             [
@@ -37,7 +39,7 @@ class LearnersCard(w.VBox):
 
     def _take_preset(self) -> None:
         preset = self.preset.value
-        self.about.show(preset.about)
+        self.about.show(preset.about and f"{preset.about} {_PAPER_DIGITS}")
         if preset is not OWN_LIST:
             self.chosen.replace({each.label: each for each in preset.learners})
 

@@ -27,7 +27,9 @@ class TablePage(Page):
     def draw(self) -> None:
         self.sheet.value = self.subject.sheet().to_html()
         if self.subject.running:
-            self.diagram.clear("The marks and the Nemenyi diagram come when the run ends.")
+            self.diagram.clear(
+                "The means, the tests and the Nemenyi diagram come when the run ends."
+            )
         else:
             show_or_explain(self.diagram, self.subject.diagram)
 
@@ -36,7 +38,7 @@ class RecordPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self.heading = ui.Text(kind="heading")
-        self.table = TableView()
+        self.table = ui.styled(TableView(), "wb-record")
         hint = "Counted over the data sets, for the baseline. The sign test is two-tailed."
         self.body.children = [self.heading, self.table, ui.Text(hint, "hint")]
 

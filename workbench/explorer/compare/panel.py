@@ -32,7 +32,7 @@ class ComparePanel(w.VBox):
         self.messages = messages = Messages()
         self.datasets = DatasetsCard(session)
         self.learners = LearnersCard()
-        self.protocol = ui.styled(ProtocolPicker(messages), "wb-wide-protocol")
+        self.protocol = ProtocolPicker(messages)
         cores = cpu_count()
         self.workers = w.Dropdown(
             options=range(1, cores + 1), value=min(cores, _MOST_WORKERS_AT_FIRST)

@@ -19,16 +19,16 @@ _FAMILY = ","  # Marks a family's row: no learner's name holds a comma.
 class LearnerPicker(w.VBox):
     """`names.value` is the learner's name. The list follows the registry as cells run."""
 
-    def __init__(self, messages: Messages, start: str, *beside: w.Widget) -> None:
+    def __init__(self, messages: Messages, start: str, label: str, *beside: w.Widget) -> None:
         self._start = start
         self._entries: list[Entry] = []
         self._entry: Entry | None = None
         self._listing = False
         self.names = ui.styled(w.Dropdown(), "wb-learner")
         self.summary = ui.Text(kind="hint")
-        self.form = OptionsForm(width=150)
+        self.form = ui.styled(OptionsForm(self._count_changes), "wb-listed")
         self.fold = ui.fold("Options", self.form)
-        first = ui.row(ui.field("Learner", self.names, None), *beside)
+        first = ui.row(ui.field(label, self.names, None), *beside)
         super().__init__([first, self.summary, self.fold])
         ui.styled(self, "wb-column")
         self.refresh()
@@ -63,8 +63,8 @@ class LearnerPicker(w.VBox):
         name = self._entry.name if self._entry else self._start
         self._listing = True
         try:
-            self.names.options = options
-            self.names.value = name if any(each.name == name for each in listed) else self._start
+            known = any(each.name == name for each in listed)
+            ui.set_options(self.names, options, name if known else self._start)
         finally:
             self._listing = False
         self._show_entry()
@@ -88,3 +88,22 @@ class LearnerPicker(w.VBox):
             self._entry = entry
             self.summary.show(entry.summary + (f" ({entry.source})" if entry.source else ""))
             self.form.show(entry.cls, entry.preset)
+            self._defaults = {name: each.value for name, each in self.form.controls.items()}
+            self._count_changes()
+            if self.form.controls:
+                fields = dict(zip(self.form.controls, self.form.children, strict=True))
+                self.form.children = [fields[name] for name in _own_first(entry.cls)]
+
+    def _count_changes(self) -> None:
+        """So that a closed fold does not hide that the learner is no longer the default one."""
+        count = sum(each.value != self._defaults[name] for name, each in self.form.controls.items())
+        self.fold.set_title(0, f"Options ({count} changed)" if count else "Options")
+
+
+def _own_first(cls: type) -> list[str]:
+    """The parameters, with those that set this learner apart before those that it inherits."""
+
+    def sharers(name: str) -> int:
+        return sum(hasattr(base, name) for base in cls.__mro__)
+
+    return sorted(parameters_of(cls), key=sharers)

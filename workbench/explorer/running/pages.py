@@ -77,8 +77,10 @@ class CodePage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.code = ui.Text(kind="code")
-        hint = ui.Text("Paste this into a cell or a script to get the same numbers.", "hint")
+        self.code = ui.styled(ui.Text(kind="code"), "wb-script")
+        hint = ui.Text(
+            "Run this in a cell or a script to get the same numbers. A click selects it.", "hint"
+        )
         self.body.children = [hint, self.code]
 
     def draw(self) -> None:
@@ -109,8 +111,4 @@ def halves(left: w.DOMWidget, right: w.DOMWidget) -> w.HBox:
 
 def offer(control: w.Widget, options: list[Any]) -> None:
     """Replace a list's options, and keep the choice if it is still among them."""
-    values = [each[1] if isinstance(each, tuple) else each for each in options]
-    before = control.value
-    if list(control.options) != options:
-        control.options = options
-        control.index = values.index(before) if before in values else 0 if values else None
+    ui.set_options(control, options, control.value)

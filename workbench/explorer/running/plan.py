@@ -1,5 +1,6 @@
 """A run in plain terms. The experiment and its script both come from here, so they agree."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -66,21 +67,26 @@ class Plan:
         ]
         run = ").run()" if self.n_jobs == 1 else f").run(n_jobs={self.n_jobs})"
         call = ["results = wb.Experiment(", *(f"    {line}" for line in arguments), run]
-        return "\n".join([IMPORT, "", *setup, *self.protocol.setup, *call, *ending])
+        # The protocol's lines go first: they may read a notebook's own variable named `data`.
+        return "\n".join([IMPORT, "", *self.protocol.setup, *setup, *call, *ending])
 
     def _data_code(self) -> tuple[list[str], list[str]]:
-        """The Data tab's code always makes `data`, so several such sets need names of their own."""
-        crowded = sum(term.expression == "data" for term in self.datasets) > 1
+        """The Data tab's code always makes `data`. Among other sets, each needs its own name."""
         setup: list[str] = []
         expressions = []
         for number, term in enumerate(self.datasets, 1):
+            if len(self.datasets) > 1 and term.expression == "data" and term.setup:
+                term = _renamed(term, f"data_{number}")
             setup += term.setup
-            if crowded and term.expression == "data":
-                setup.append(f"data_{number} = data")
-                expressions.append(f"data_{number}")
-            else:
-                expressions.append(term.expression)
+            expressions.append(term.expression)
         return setup, expressions
+
+
+def _renamed(term: Term, name: str) -> Term:
+    def rename(line: str) -> str:
+        return re.sub(r"^data = (data\.)?", lambda start: start[0].replace("data", name), line)
+
+    return Term(term.value, name, tuple(map(rename, term.setup)))
 
 
 def _list_argument(name: str, items: list[str]) -> list[str]:

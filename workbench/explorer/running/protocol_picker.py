@@ -1,6 +1,7 @@
 """Choose how to divide the rows into training and test."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets as w
@@ -50,10 +51,12 @@ def protocol_term(protocol: Any) -> Term:
 
 def supplied_term(source: Source, data: Dataset) -> Term:
     """The test rows are read here, so that those on show are the very ones that were tested."""
-    remarks = (f"# {source.remark}",) if source.remark else ()
-    line = f"test = {source.call().removesuffix(')')}, like=data)"
+    remarks = [f"# {source.remark}"] if source.remark else []
+    setup = (*remarks, f"test_rows = {source.expression}")
+    call = replace(source, expression="test_rows").call().removesuffix(")")
     protocol = experiments.TestSet(source.load(like=data))
-    return Term(protocol, "wb.TestSet(test)", (*remarks, line))
+    protocol.prepare(data)  # Its warnings would not reach the panel from the run's thread.
+    return Term(protocol, f"wb.TestSet({call}, like=data))", setup)
 
 
 class ProtocolPicker(w.VBox):
@@ -63,9 +66,8 @@ class ProtocolPicker(w.VBox):
         self,
         messages: Messages,
         data: Callable[[], Dataset] | None = None,
-        start: Mapping[str, Any] | None = None,
     ) -> None:
-        self._data, self._start = data, start
+        self._data = data
         self._test: Source | None = None
         options = [
             (k, cls) for k, cls in PROTOCOLS.items() if data or cls is not experiments.TestSet
@@ -111,7 +113,7 @@ class ProtocolPicker(w.VBox):
         cls = self.kind.value
         hidden = ("source", "column") if self._data else ()
         self.about.show(_ABOUT[cls])
-        self.form.show(cls, self._start if cls is experiments.CrossValidation else None, hidden)
+        self.form.show(cls, hide=hidden)
         ui.set_visible(self.form, self.form.controls)
         ui.set_visible(self._group, cls is experiments.GroupFolds and self._data)
         ui.set_visible(self._supplied, cls is experiments.TestSet)

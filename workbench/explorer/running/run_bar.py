@@ -14,7 +14,10 @@ Listener = Callable[[Plan, Run], None]
 
 
 class RunBar(w.HBox):
-    """Runs what `plan()` returns, one run at a time. The listeners run on another thread."""
+    """Runs what `plan()` returns, one run at a time.
+
+    The listeners are called on another thread, and only once the data has been read.
+    """
 
     def __init__(
         self,
@@ -68,14 +71,16 @@ class RunBar(w.HBox):
         with self._messages.guard(clear=False):
             self.bar.value = run.done / max(run.total, 1)
             self.status.show(self._watcher.status())
-            self._advanced(plan, run)
+            if run.total:
+                self._advanced(plan, run)
 
     def _end(self, plan: Plan) -> None:
         assert self._watcher
         run, status = self._watcher.run, self._watcher.status()
         if run.error is not None:
             self._messages.error(run.error)
-        with self._messages.guard(clear=False):
-            self._ended(plan, run)
+        if run.total:
+            with self._messages.guard(clear=False):
+                self._ended(plan, run)
         self.status.show(status)
         self._set_busy(False)

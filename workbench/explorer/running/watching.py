@@ -37,6 +37,8 @@ class Watcher:
 
     def status(self) -> str:
         run = self.run
+        if not run.total:
+            return "Reading the data…" if not run.finished else "" if run.error else "Stopped."
         count = f"{run.done:,} of {counted(run.total, 'fit')}"
         if not run.finished:
             left = run.seconds_left

@@ -1,0 +1,47 @@
+import threading
+import time
+
+import pytest
+
+import workbench as wb
+from tests.explorer.panels.driving import run
+from workbench.explorer.compare.datasets_card import built_in_terms
+from workbench.explorer.running.plan import LearnerChoice
+from workbench.explorer.running.watching import duration
+
+
+def test_stop_ends_an_endless_fit_and_keeps_what_is_finished(session, compare):
+    class Endless(wb.NB, name="Endless"):
+        def fit_codes(self, data):
+            if data.n_attributes == 4:
+                time.sleep(3600)
+            super().fit_codes(data)
+
+    compare.datasets.chosen.replace(built_in_terms(("wine", "iris")))
+    compare.learners.chosen.replace({"Endless": LearnerChoice("Endless")})
+    filled = threading.Event()
+    session.watch(lambda: len(session.results.unfinished) == 1 and filled.set(), "results")
+    bar = compare.run_bar
+    bar.run_button.click()
+    try:
+        assert filled.wait(120)
+        assert bar.run_button.disabled and not bar.stop_button.disabled
+    finally:
+        bar.stop_button.click()
+    assert bar.wait(60)
+    assert bar.status.text == "Stopped after 3 of 6 fits."
+    score = session.results.table().loc["wine", "Endless"]
+    sheet = compare.view.pages["Table"].sheet.value
+    assert f"{score:.4f}" in sheet and "unfinished" in sheet
+
+    compare.learners.chosen.replace({"NB": LearnerChoice("NB")})
+    run(compare)
+    assert session.results.table().loc["wine", "NB"] == score
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words"),
+    [(0.2, "1 s"), (59.5, "1 min 0 s"), (200, "3 min 20 s"), (7500, "2 h 5 min")],
+)
+def test_durations_in_words(seconds, words):
+    assert duration(seconds) == words
