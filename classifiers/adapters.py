@@ -104,8 +104,11 @@ class Filtered(Learner):
     @_inner_has("explain")
     def explain(self, row: Any, **classes: Any) -> pd.Series:
         """The inner learner's explanation of the filtered row."""
-        table = self._filter(self._encode(self.learner_._as_table(row)))
+        table = self._filter(self._encode(self._as_table(row)))
         return self.learner_.explain(table.to_frame(), **classes)
+
+    def _as_table(self, row: Any) -> Any:
+        return self.learner_._as_table(row)
 
     def _sections(self) -> dict[str, pd.Series | pd.DataFrame]:
         return self.learner_._sections()

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from classifiers.base import Classifier
 from classifiers.explanation import Additive
@@ -120,4 +121,5 @@ class NetworkClassifier(Additive, Classifier):
         """A figure with an arrow from each parent to its child."""
         from classifiers.display.structure import plot_structure
 
+        check_is_fitted(self)
         return plot_structure(self.parents_, ax)

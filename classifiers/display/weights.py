@@ -1,4 +1,4 @@
-"""A model's weights: bars, or a heat map where each class has its own."""
+"""A model's weights: bars, or a heat map where they differ by class or by kind of evidence."""
 
 from typing import Any
 
@@ -65,7 +65,7 @@ def _heat_map(ax: Any, weights: pd.DataFrame) -> None:
     names = [plain(weights.columns[k], 18) for k in named]
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(named, names, fontsize=9, **slant if max(map(len, names)) > 2 else {})
-    ax.set_xlabel("Class")
+    ax.set_xlabel(plain(weights.columns.name or "").capitalize())
     if n_classes <= _MOST_NUMBERED_CLASSES:
         for (row, k), value in np.ndenumerate(values):
             ink = "white" if abs(value - 1) > 0.6 * reach else "black"

@@ -70,7 +70,7 @@ def test_a_huge_model_is_cut_short_and_says_so():
 
 
 def test_an_unfitted_model_has_no_summary_but_shows_itself():
-    for method in (wb.NB().summary, wb.NB().plot_weights):
+    for method in (wb.NB().summary, wb.NB().plot_weights, wb.TAN().plot_structure):
         with pytest.raises(NotFittedError):
             method()
     assert "NB" in wb.NB()._repr_mimebundle_()["text/html"]
