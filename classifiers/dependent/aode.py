@@ -8,10 +8,11 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from classifiers.counting import FEWER_VALUES, CountingClassifier, MemoryLimit
+from classifiers.counting import FEWER_VALUES
 from classifiers.dependent.pair_sums import sums_by_parent
+from classifiers.dependent.row_counts import PairClassifier, RowCounts
 from filters.data.arrays import Array, blocks
-from filters.data.counts import DEFAULT_MEMORY_MB, Counts, check_memory
+from filters.data.counts import Counts, check_memory
 from filters.data.layout import Layout
 from filters.parameters import About
 from filters.selection.information import information, known_counts
@@ -25,15 +26,15 @@ def log_sum(logs: Array, axis: int) -> Array:
         return np.log(np.exp(logs, out=logs).sum(axis=axis)) + top.squeeze(axis)
 
 
-class A1DE(CountingClassifier, name="A1DE"):
+class A1DE(PairClassifier, name="A1DE"):
     """Averages the models in which one attribute is the parent of all the others.
 
     A parent counts if its value was seen in training; with none left, it is naive Bayes.
+    With thousands of values, the model keeps its training rows in place of the tables.
     """
 
     family = "With dependencies"
     source = "Webb, Boughton and Wang 2005"
-    order = 2
 
     subsumption: Annotated[bool, About("Drop a value that another value of the row implies")] = (
         False
@@ -41,7 +42,9 @@ class A1DE(CountingClassifier, name="A1DE"):
     subsumption_rows: Annotated[
         int, About("A value implies another only if seen in more rows than this", at_least=0)
     ] = 100
-    max_memory_mb: MemoryLimit = DEFAULT_MEMORY_MB
+
+    def _needs_whole_table(self) -> bool:
+        return self.subsumption or super()._needs_whole_table()
 
     def _check_size(self, layout: Layout, n_classes: int) -> None:
         what = f"{type(self).__name__}'s tables for {layout.n_slots:,} values"
@@ -54,7 +57,8 @@ class A1DE(CountingClassifier, name="A1DE"):
     def _estimate(self, counts: Counts) -> None:
         weights = self._parent_weights(counts)[counts.layout.owner]
         self.parent_weights_ = weights * (counts.values.sum(axis=1) > 0)
-        self.log_pairs_ = self._log_table(counts.layout, counts.pairs)
+        pairs = None if isinstance(counts, RowCounts) else counts.pairs
+        self.log_pairs_ = np.empty(0) if pairs is None else self._log_table(counts.layout, pairs)
 
     def _log_table(self, layout: Layout, pairs: Array, n_contexts: int = 0) -> Array:
         """ln P(x_c | y, x_p) at [x_p, x_c, y], and ln P(y, x_p) where c is p.
@@ -92,19 +96,31 @@ class A1DE(CountingClassifier, name="A1DE"):
             scores[:, rows] = log_sum(sums, axis=1)
         return scores.T
 
+    def _sum_from_rows(self, counts: RowCounts, codes: Array) -> Array:
+        """The same sum, with each parent's part of the table counted as it is needed."""
+        layout, everyone = counts.layout, np.arange(codes.shape[1])
+        added = self.pseudo_count(layout.n_values)
+        scores = np.full((len(codes), len(counts.classes)), -np.inf)
+        for parent, value in enumerate(codes.T):
+            span = layout.span(parent)
+            joint, weights = counts.values[span], self.parent_weights_[span]
+            rows = np.flatnonzero((value >= 0) & (weights[value] > 0))
+            terms = counts.log_conditionals(codes[rows], parent, np.delete(everyone, parent), added)
+            terms += self.log_estimate(joint.ravel()).reshape(joint.shape)[value[rows]]
+            scores[rows] = np.logaddexp(scores[rows], terms + np.log(weights[value[rows], None]))
+        return scores
+
     def score_codes(self, codes: Array) -> Array:
         return self._scores(self._without_subsumed(codes) if self.subsumption else codes)
 
     def _scores(self, codes: Array) -> Array:
-        scores = self._sum_over_parents(self.log_pairs_, self.parent_weights_, codes)
+        if isinstance(self.counts_, RowCounts):
+            scores = self._sum_from_rows(self.counts_, codes)
+        else:
+            scores = self._sum_over_parents(self.log_pairs_, self.parent_weights_, codes)
         orphans = np.isneginf(scores[:, 0])
         if orphans.any():
-            counts, layout = self.counts_, self.coder_.layout
-            spans = map(layout.span, range(len(layout.n_values)))
-            naive = np.vstack([self.log_estimate(counts.values[span]) for span in spans])
-            scores[orphans] = self.log_estimate(counts.classes) + layout.sum_rows(
-                codes[orphans], naive
-            )
+            scores[orphans] = self._naive_scores(codes[orphans])
         return scores
 
     def _without_subsumed(self, codes: Array) -> Array:
@@ -128,7 +144,7 @@ class A1DE(CountingClassifier, name="A1DE"):
         """P(child | parent, class), with a row for each pair of values."""
         coder = self.coder_
         c, p = coder.number_of(child), coder.number_of(parent)
-        counts = self.counts_.pairs[coder.layout.span(p), coder.layout.span(c)]
+        counts = self._pair_counts(p, c)
         index = pd.MultiIndex.from_product(
             [coder.labels(p), coder.labels(c)], names=[parent, child]
         )

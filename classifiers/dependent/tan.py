@@ -1,46 +1,94 @@
 """Tree-augmented naive Bayes."""
 
+import copy
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 
-from classifiers.counting import FEWER_VALUES, CountingClassifier, MemoryLimit
+from classifiers.counting import FEWER_VALUES
 from classifiers.dependent.network import NetworkClassifier
+from classifiers.dependent.row_counts import PairClassifier, RowCounts
 from filters.data.arrays import Array
-from filters.data.counts import DEFAULT_MEMORY_MB, Counts, check_memory
+from filters.data.counts import Counts, check_memory
 from filters.data.layout import Layout
+from filters.data.table import Table
 from filters.parameters import About
 from filters.selection.information import conditional_information
 
 
-class TAN(NetworkClassifier, CountingClassifier, name="TAN"):
+class TAN(NetworkClassifier, PairClassifier, name="TAN"):
     """Gives each attribute one parent, along the tree of the strongest dependencies.
 
     The tree is the maximum spanning tree of I(X_i; X_j | class), unsmoothed.
+    With thousands of values, the model keeps its training rows in place of the tables.
     """
 
     source = "Friedman, Geiger and Goldszmidt 1997"
-    order = 2
 
     root: Annotated[str | None, About("The attribute without a parent; empty for the first")] = None
-    max_memory_mb: MemoryLimit = DEFAULT_MEMORY_MB
 
     def _check_size(self, layout: Layout, n_classes: int) -> None:
         what = f"TAN's table of pairs for {layout.n_slots:,} values"
         check_memory(n_classes * layout.n_slots**2, self.max_memory_mb, what, FEWER_VALUES)
 
     def _estimate(self, counts: Counts) -> None:
-        layout = counts.layout
         root = 0 if self.root is None else self.coder_.number_of(self.root)
-        parents = spanning_tree(conditional_information(layout, counts.pairs), root)
-        spans = [layout.span(attribute) for attribute in range(len(parents))]
-        tables = [
-            np.concatenate([counts.values[None, span], counts.pairs[spans[each[0]], span]])
-            if each
-            else counts.values[span]
-            for span, each in zip(spans, parents, strict=True)
-        ]
+        if isinstance(counts, RowCounts):
+            self.parent_numbers_ = spanning_tree(counts.conditional_information(), root)
+            self.log_prior_, self.log_tables_ = self.log_estimate(counts.classes), np.empty(0)
+        else:
+            strength = conditional_information(counts.layout, counts.pairs)
+            self._build_tables(spanning_tree(strength, root))
+
+    def _build_tables(self, parents: list[list[int]]) -> None:
+        counts, tables = self.counts_, []
+        for child, each in enumerate(parents):
+            alone = counts.values[counts.layout.span(child)]
+            tables.append(np.r_[[alone], self._pair_counts(each[0], child)] if each else alone)
         self._set_network(counts.classes, parents, tables)
+
+    def score_codes(self, codes: Array) -> Array:
+        if isinstance(self.counts_, RowCounts):
+            return self._scores_from_rows(self.counts_, codes, np.ones(codes.shape[1], dtype=bool))
+        return super().score_codes(codes)
+
+    def _scores_from_rows(self, counts: RowCounts, codes: Array, chosen: Array) -> Array:
+        """The prior and the chosen attributes' terms."""
+        parents = np.array([each[0] if each else -1 for each in self.parent_numbers_])
+        alone = chosen & ((parents < 0) | (codes[:, parents] < 0))
+        scores = self._naive_scores(np.where(alone, codes, -1))
+        added = self.pseudo_count(counts.layout.n_values)
+        for parent in np.unique(parents[chosen & (parents >= 0)]):
+            children = np.flatnonzero(chosen & (parents == parent))
+            scores += counts.log_conditionals(codes, parent, children, added)
+        return scores
+
+    def _terms(self, row: Table) -> Array:
+        if not isinstance(counts := self.counts_, RowCounts):
+            return super()._terms(row)
+        codes, prior = self.coder_.codes(row), self.log_prior_
+        one_by_one = np.eye(codes.shape[1], dtype=bool)
+        terms = [self._scores_from_rows(counts, codes, each) - prior for each in one_by_one]
+        return np.vstack([prior, *terms])
+
+    @property
+    def tables_(self) -> dict[str, pd.DataFrame]:
+        """P(value | parent, class) by attribute, indexed by the parent's value and its own."""
+        if not isinstance(self.counts_, RowCounts):
+            return super().tables_
+        cells = sum(np.prod(shape, dtype=float) for shape in self._shapes()) * len(self.log_prior_)
+        check_memory(4 * cells, self.max_memory_mb, "TAN's tables", FEWER_VALUES)
+        whole = copy.copy(self)
+        whole._build_tables(self.parent_numbers_)
+        return super(TAN, whole).tables_
+
+    def _sections(self) -> dict[str, pd.Series | pd.DataFrame]:
+        if not isinstance(self.counts_, RowCounts):
+            return super()._sections()
+        parents = {name: ", ".join(each) for name, each in self.parents_.items()}
+        structure = pd.Series(parents, name="parents").rename_axis("attribute")
+        return {"Structure": structure, "Class probabilities": self.prior_}
 
 
 def spanning_tree(strength: Array, root: int) -> list[list[int]]:

@@ -6,8 +6,14 @@ format version. A registered learner needs no line here: its tag is its name in 
 
 from classifiers import registry
 from classifiers.adapters import Filtered, Foreign
+from classifiers.auto.contexts import Level
+from classifiers.auto.gaussians import ClassGaussians, SharedGaussian
+from classifiers.auto.kernel import Kernel
+from classifiers.auto.network import Network
+from classifiers.auto.points import Space
 from classifiers.baselines.forest import PlainForest
 from classifiers.baselines.matrix import MatrixCoder
+from classifiers.dependent.row_counts import RowCounts
 from classifiers.weighted.densities import Mixture, Neighbourhood
 from filters.data.coded import Coder
 from filters.data.counts import Counts
@@ -32,6 +38,12 @@ from filters.selection.selectors import (
 # Each is an estimator, a dataclass or a named tuple.
 PARTS: dict[str, type] = {
     "attribute": Attribute,
+    "auto-class-gaussians": ClassGaussians,
+    "auto-kernel": Kernel,
+    "auto-level": Level,
+    "auto-network": Network,
+    "auto-shared-gaussian": SharedGaussian,
+    "auto-space": Space,
     "cfs-selector": CFSSelector,
     "coder": Coder,
     "counts": Counts,
@@ -49,6 +61,7 @@ PARTS: dict[str, type] = {
     "missing-as-value": MissingAsValue,
     "mixture": Mixture,
     "neighbourhood": Neighbourhood,
+    "row-counts": RowCounts,
     "schema": Schema,
     "symmetrical-uncertainty": SymmetricalUncertainty,
 }

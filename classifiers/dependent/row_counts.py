@@ -1,0 +1,125 @@
+"""Pair counts for attributes with so many values that a table of all the pairs is too large.
+
+Such a table is nearly all zeros. A model keeps its training rows instead, and counts one
+parent's pairs at a time.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.counting import FEWER_VALUES, CountingClassifier, MemoryLimit
+from filters.data.arrays import Array, ratio, xlogx
+from filters.data.coded import CodedData
+from filters.data.counts import DEFAULT_MEMORY_MB, Counts, check_memory
+from filters.data.layout import Layout
+
+MOST_DENSE_CELLS = 1 << 25  # 256 MB; A1DE holds two such tables
+
+
+@dataclass(frozen=True, eq=False)
+class RowCounts(Counts):
+    """The counts of single values, and the rows from which to count pairs."""
+
+    codes: Array
+    y: Array
+    weights: Array
+
+    def plus(self, later: Counts) -> "RowCounts":
+        assert isinstance(later, RowCounts)
+        rows = (self.codes, later.codes), (self.y, later.y), (self.weights, later.weights)
+        return RowCounts(later.layout, super().plus(later).tables, *map(np.concatenate, rows))
+
+    def _cells(self, codes: Array, parent: int, children: Array) -> tuple[Array, Array, Array]:
+        """Where a row has both values: the row, the pair's number, and its context's number.
+
+        A context is a value of the parent, with one child known.
+        """
+        rows, child = np.nonzero((codes[:, children] >= 0) & (codes[:, [parent]] >= 0))
+        value, among = codes[rows, parent].astype(np.intp), Layout(self.layout.n_values[children])
+        pairs = value * among.n_slots + among.starts[child] + codes[rows, children[child]]
+        return rows, pairs, value * len(children) + child
+
+    def _counted(self, parent: int, children: Array) -> tuple[sparse.csr_array, Array, Array]:
+        """N(pair, class), sparse; the child of each count that it stores; N(context, class)."""
+        rows, pairs, contexts = self._cells(self.codes, parent, children)
+        size, among = self.layout.n_values[parent], Layout(self.layout.n_values[children])
+        y, weights, n_classes = self.y[rows], self.weights[rows], len(self.classes)
+        counts = sparse.csr_array((weights, (pairs, y)), (size * among.n_slots, n_classes))
+        known = np.bincount(contexts * n_classes + y, weights, size * len(children) * n_classes)
+        owners = children[among.owner[counts.tocoo().row % among.n_slots]]
+        return counts, owners, known.reshape(-1, n_classes)
+
+    def log_conditionals(self, codes: Array, parent: int, children: Array, added: Array) -> Array:
+        """The sum of ln P(x_c | y, x_parent) over a row's children, as (rows, classes).
+
+        `added` is what smoothing adds to each count, by attribute.
+        """
+        if not len(children):
+            return np.zeros((len(codes), len(self.classes)))
+        used = np.isin(self.codes[:, parent], codes[:, parent])
+        relevant = replace(self, codes=self.codes[used], y=self.y[used], weights=self.weights[used])
+        counts, owners, known = relevant._counted(parent, children)
+        # ln(N + added) is ln(added) for nearly all pairs, so only the excess is stored.
+        counts.data = np.log1p(counts.data / added[owners])
+        child = np.tile(children, self.layout.n_values[parent])[:, None]
+        unseen = np.log(added[child] / (known + (added * self.layout.n_values)[child]))
+        rows, pairs, contexts = self._cells(codes, parent, children)
+
+        def picking(places: Array, width: int) -> sparse.csr_array:
+            return sparse.csr_array((np.ones(len(rows)), (rows, places)), (len(codes), width))
+
+        excess = picking(pairs, counts.shape[0]) @ counts
+        return picking(contexts, len(unseen)) @ unseen + excess.toarray()
+
+    def conditional_information(self) -> Array:
+        """I(X_i; X_j | class) for all pairs, over the rows where both are known."""
+        size = len(self.layout.n_values)
+        joint, single, both, total = np.zeros((4, size, size))
+        for parent in range(size if size > 1 else 0):
+            others = np.delete(np.arange(size), parent)
+            counts, owners, known = self._counted(parent, others)
+            known = known.reshape(-1, len(others), len(self.classes))
+            joint[parent] = np.bincount(owners, xlogx(counts.data), size)
+            single[parent, others] = xlogx(known).sum(axis=(0, 2))
+            both[parent, others] = xlogx(known.sum(axis=0)).sum(axis=1)
+            total[parent, others] = known.sum(axis=(0, 2))
+        information = ratio(joint - single - single.T + both, total).clip(0)
+        return (information + information.T) / 2
+
+
+class PairClassifier(CountingClassifier):
+    """Counts pairs of values with the class: in one table if that is small, else from its rows."""
+
+    order = 2
+
+    max_memory_mb: MemoryLimit = DEFAULT_MEMORY_MB
+
+    def _needs_whole_table(self) -> bool:
+        return self.order > 2
+
+    def _count(self, data: CodedData) -> Counts:
+        # Without the missing values, which a later batch may add: all batches must count alike.
+        n_values = int((data.n_values - data.coder.has_missing_value).clip(1).sum())
+        if self._needs_whole_table() or data.n_classes * n_values**2 <= MOST_DENSE_CELLS:
+            return super()._count(data)
+        sizes = data.n_values.astype(float)
+        cells = sizes * (sizes.sum() - sizes + data.n_attributes * data.n_classes)
+        what = f"{type(self).__name__}'s pairs of {data.layout.n_slots:,} values"
+        check_memory(2 * cells.max(), self.max_memory_mb, what, FEWER_VALUES)
+        return RowCounts(data.layout, data.counts(1).tables, data.codes, data.y, data.sample_weight)
+
+    def _pair_counts(self, parent: int, child: int) -> Array:
+        """N(parent's value, child's value, class)."""
+        counts, layout = self.counts_, self.counts_.layout
+        if not isinstance(counts, RowCounts):
+            return counts.pairs[layout.span(parent), layout.span(child)]
+        shape = (*layout.n_values[[parent, child]], len(counts.classes))
+        return counts._counted(parent, np.array([child]))[0].toarray().reshape(shape)
+
+    def _naive_scores(self, codes: Array) -> Array:
+        counts, layout = self.counts_, self.counts_.layout
+        spans = map(layout.span, range(len(layout.n_values)))
+        table = np.vstack([self.log_estimate(counts.values[span]) for span in spans])
+        return self.log_estimate(counts.classes) + layout.sum_rows(codes, table)

@@ -1,0 +1,68 @@
+"""Counting pairs from the training rows must give the model that the whole table gives."""
+
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import workbench as wb
+from classifiers.dependent import row_counts
+from tests.tables import nominal_table
+
+NAMES = ["A1DE", "WAODE", "TAN"]
+
+
+def from_rows():
+    return mock.patch.object(row_counts, "MOST_DENSE_CELLS", 0)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(
+    seed=st.integers(0, 1000),
+    sizes=st.lists(st.integers(1, 9), min_size=1, max_size=5),
+    gaps=st.sampled_from([0, 0.4]),
+    missing=st.sampled_from(["value", "skip"]),
+    smoothing=st.sampled_from(["m", "laplace"]),
+)
+def test_probabilities_are_those_of_the_whole_table(name, seed, sizes, gaps, missing, smoothing):
+    X, y = nominal_table(seed, 50, sizes, gaps=gaps)
+    options = {"missing": missing, "smoothing": smoothing, "m": 2.0}
+    training = X[:20], y[:20], np.random.default_rng(seed).uniform(0.5, 2, 20)
+    expected = wb.make(name, **options).fit(*training).predict_proba(X)
+    with from_rows():
+        model = wb.make(name, **options).fit(*training)
+    assert isinstance(model.counts_, row_counts.RowCounts)
+    assert model.predict_proba(X) == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_batches_and_saving_keep_the_model(name, tmp_path):
+    X, y = nominal_table(1)
+    X.iloc[45:50, 1] = np.nan  # Only the second batch has the missing value.
+    with from_rows():
+        model = wb.make(name).partial_fit(X[:30], y[:30]).partial_fit(X[30:], y[30:])
+    wb.save_model(model, tmp_path / "m.model")
+    expected = wb.make(name).fit(X, y).predict_proba(X)
+    assert wb.load_model(tmp_path / "m.model").predict_proba(X) == pytest.approx(expected)
+
+
+def test_tables_and_explanations_are_the_same():
+    X, y = nominal_table(2, gaps=0.2)
+    tan, a1de = wb.TAN(missing="skip").fit(X, y), wb.A1DE().fit(X, y)
+    with from_rows():
+        lean_tan, lean_a1de = wb.TAN(missing="skip").fit(X, y), wb.A1DE().fit(X, y)
+    pd.testing.assert_frame_equal(lean_a1de.table("a2", "a1"), a1de.table("a2", "a1"))
+    pd.testing.assert_frame_equal(lean_tan.tables_["a2"], tan.tables_["a2"])
+    for row in range(5):
+        pd.testing.assert_series_equal(lean_tan.explain(X.iloc[row]), tan.explain(X.iloc[row]))
+    assert "Structure" in str(lean_tan.summary())
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_an_attribute_with_very_many_values_can_be_learned(name):
+    X = pd.DataFrame({"id": pd.Categorical([0, 1], range(30_000)), "a": ["u", "v"]})
+    assert list(wb.make(name).fit(X, ["p", "q"]).predict(X)) == ["p", "q"]
