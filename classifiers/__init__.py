@@ -18,6 +18,7 @@ from classifiers.weighted.learners.evolution import DE
 from classifiers.dependent.aode import A1DE, A2DE, WAODE
 from classifiers.dependent.tan import TAN
 from classifiers.dependent.kdb import KDB
+from classifiers.auto.autobayes import AutoBayes
 from classifiers.baselines.logistic import LR, LRReg
 from classifiers.baselines.forest import RF
 from classifiers.baselines.zero_r import ZeroR
@@ -48,6 +49,7 @@ __all__ = [
     "WANBIAC",
     "WAODE",
     "WBCSVM",
+    "AutoBayes",
     "Classifier",
     "Filtered",
     "LRReg",

@@ -1,0 +1,1 @@
+"""AutoBayes, and the kinds of evidence that it weighs."""
