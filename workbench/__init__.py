@@ -1,22 +1,181 @@
 """Weka's Explorer and Experimenter, in Jupyter, around the weighted naive Bayes family."""
 
-from classifiers import *  # noqa: F403
-from evaluation.data import *  # noqa: F403
-from evaluation.experiments import *  # noqa: F403
-from evaluation.results import *  # noqa: F403
-from filters.base import Filter  # noqa: F401
-from filters.discretization.discretizers import (  # noqa: F401
+from typing import TYPE_CHECKING, Any
+
+from workbench import shadowing  # noqa: F401
+
+# isort: split
+from classifiers import (
+    A1DE,
+    A2DE,
+    CAWNB,
+    CFS,
+    CFW,
+    DE,
+    FNB,
+    GRW,
+    HCAUC,
+    KDB,
+    KLFW,
+    LR,
+    MCMCAUC,
+    MH,
+    NB,
+    RF,
+    SB,
+    SBC,
+    TAN,
+    VWNB,
+    WANBIA,
+    WANBIAC,
+    WAODE,
+    WBCSVM,
+    AutoBayes,
+    Classifier,
+    Filtered,
+    Learner,
+    LRReg,
+    NBw,
+    WeightedNB,
+    ZeroR,
+    check_classifier,
+    learners,
+    load_model,
+    make,
+    save_model,
+)
+from evaluation.data import Dataset, Limits, datasets, load, load_folder, read_table
+from evaluation.experiments import (
+    CrossValidation,
+    Experiment,
+    GroupFolds,
+    LearningCurve,
+    LeaveOneOut,
+    PaperProtocol,
+    PercentageSplit,
+    Protocol,
+    Run,
+    Split,
+    TestSet,
+    TrainingSet,
+    grid,
+    open_results,
+)
+from evaluation.results import Measure, Results, measures, register_measure
+from filters.base import Filter
+from filters.discretization.discretizers import (
     EqualFrequencyDiscretizer,
     EqualWidthDiscretizer,
     MDLDiscretizer,
 )
-from filters.errors import DataError, DataWarning  # noqa: F401
-from filters.missing import MissingAsValue  # noqa: F401
-from filters.parameters import About  # noqa: F401
-from filters.selection.selectors import (  # noqa: F401
+from filters.errors import DataError, DataWarning
+from filters.missing import MissingAsValue
+from filters.parameters import About
+from filters.selection.selectors import (
     CFSSelector,
     GainRatio,
     InfoGain,
     KeepColumns,
     SymmetricalUncertainty,
 )
+
+if TYPE_CHECKING:
+    from evaluation import replication
+    from workbench.explorer.explorer import Explorer
+
+__version__ = "0.1.0"
+__all__ = [
+    "A1DE",
+    "A2DE",
+    "CAWNB",
+    "CFS",
+    "CFW",
+    "DE",
+    "FNB",
+    "GRW",
+    "HCAUC",
+    "KDB",
+    "KLFW",
+    "LR",
+    "MCMCAUC",
+    "MH",
+    "NB",
+    "RF",
+    "SB",
+    "SBC",
+    "TAN",
+    "VWNB",
+    "WANBIA",
+    "WANBIAC",
+    "WAODE",
+    "WBCSVM",
+    "About",
+    "AutoBayes",
+    "CFSSelector",
+    "Classifier",
+    "CrossValidation",
+    "DataError",
+    "DataWarning",
+    "Dataset",
+    "EqualFrequencyDiscretizer",
+    "EqualWidthDiscretizer",
+    "Experiment",
+    "Explorer",
+    "Filter",
+    "Filtered",
+    "GainRatio",
+    "GroupFolds",
+    "InfoGain",
+    "KeepColumns",
+    "LRReg",
+    "Learner",
+    "LearningCurve",
+    "LeaveOneOut",
+    "Limits",
+    "MDLDiscretizer",
+    "Measure",
+    "MissingAsValue",
+    "NBw",
+    "PaperProtocol",
+    "PercentageSplit",
+    "Protocol",
+    "Results",
+    "Run",
+    "Split",
+    "SymmetricalUncertainty",
+    "TestSet",
+    "TrainingSet",
+    "WeightedNB",
+    "ZeroR",
+    "check_classifier",
+    "datasets",
+    "grid",
+    "learners",
+    "load",
+    "load_folder",
+    "load_model",
+    "make",
+    "measures",
+    "open_results",
+    "read_table",
+    "register_measure",
+    "replication",
+    "save_model",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, since workers import this package and have no need of widgets.
+    if name == "Explorer":
+        from workbench.explorer.explorer import Explorer
+
+        return Explorer
+    if name == "replication":
+        from evaluation import replication
+
+        return replication
+    raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
