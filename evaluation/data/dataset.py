@@ -98,6 +98,11 @@ class Dataset:
                 f"No row has a class: column {quoted(self.target)} is empty. Choose another "
                 "with target=, or read rows to predict with wb.read_table."
             )
+        if len(labels := self._frame[self.target].cat.categories) == 1:
+            notes.changed(
+                f"The class column {quoted(self.target)} has only the label {quoted(labels[0])}. "
+                "If the class is another column, give target=."
+            )
         if unlabelled := len(self._has_class) - np.count_nonzero(self._has_class):
             notes.changed(f"Left out {counted(int(unlabelled), 'row')} without a class.")
 

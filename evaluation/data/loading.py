@@ -159,8 +159,7 @@ def _as_test_set(table: Reading, template: Template, target: str | None) -> Read
     present = table.frame.columns.tolist()
     target = template.target if target is None else str(target)
     if target is None:
-        others = [name for name in present if name not in template.names]
-        target = _column_of_classes(table.frame[others], template.classes)
+        target = template.class_column(table.frame)
     if target is None or (target == template.target and target not in present):
         raise DataError(
             f"The table lacks the class column{f' {target!r}' if target else ''}. "
@@ -176,15 +175,3 @@ def _as_test_set(table: Reading, template: Template, target: str | None) -> Read
     order += [name for name in present if name not in template.names]
     set_aside = {name: NOT_IN_TRAINING for name in order if name not in used}
     return replace(table, frame=table.frame[order], set_aside=set_aside, target=target)
-
-
-def _column_of_classes(others: pd.DataFrame, classes: tuple[str, ...]) -> str | None:
-    """Of the columns that a model does not use, the only one that holds its classes."""
-    names = others.columns.tolist()
-    if len(names) > 1:
-        names = [
-            name
-            for name in names
-            if others[name].astype(str).str.removesuffix(".0").isin(classes).any()
-        ]
-    return names[0] if len(names) == 1 else None

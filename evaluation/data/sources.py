@@ -126,6 +126,7 @@ def _read_file(
         grid = Grid(read_sheet(file, options, notes), unit="Row")
         yield from read_grid(grid, options, notes, like, chunk_cells)
         return
+    tables: Iterator[Reading]
     if file.start.startswith(b"PAR1\x15"):
         frames = read_parquet(file, options.limits, chunk_cells)
         tables = (read_frame(frame, options, notes) for frame in frames)

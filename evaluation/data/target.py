@@ -33,7 +33,8 @@ def class_column(column: pd.Series, notes: Notes) -> pd.Series:
         hardly_repeats = n_distinct >= IDENTIFIER_MIN_ROWS and n_distinct > len(values) / 3
         if hardly_repeats or (values != values.round()).any():
             raise DataError(
-                f"The class column {name} is continuous ({n_distinct:,} different numbers). {advice}"
+                f"The class column {name} is continuous ({n_distinct:,} different numbers). "
+                + advice
             )
         if n_distinct > _USUAL_MOST_CLASSES:
             notes.changed(

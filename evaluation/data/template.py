@@ -96,6 +96,16 @@ class Template:
                 f"{listing(absent)}." + (f" {advice}" if advice.startswith("Did") else "")
             )
 
+    def class_column(self, frame: pd.DataFrame) -> str | None:
+        """Of the columns that a model does not use, the only one that holds its classes."""
+        others = [name for name in frame.columns if name not in self.names]
+        holders = []
+        for name in others:
+            texts = frame[name].dropna().astype(object).map(label_text)
+            if 2 * sum(_with_labels(texts, self.classes)[1].values()) < len(texts):
+                holders.append(name)
+        return holders[0] if len(holders) == 1 else None
+
     def with_target(self, name: str) -> "Template":
         """A model knows its classes, but not the name of their column."""
         kinds: dict[str, Kind] = {**self.kinds, name: "nominal"}

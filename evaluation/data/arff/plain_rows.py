@@ -66,7 +66,10 @@ class PlainReader:
 
     def read(self, block: bytes, first_line: int) -> Rows | None:
         """None if the rows are not all plain and correct."""
-        block = block if block.endswith(b"\n") else block + b"\n"
+        # Many files have empty lines or a bare % after @data, and at the end.
+        start = len(block) - len(block.lstrip(b"\n"))
+        first_line, end = first_line + start, len(block.rstrip(b"\n%"))
+        block = block[start:end] + b"\n"
         lines: Sequence[int] = range(first_line, first_line + len(block))
         if (ends := self._cell_ends(block)) is None:
             numbered = enumerate(block.split(b"\n"), first_line)

@@ -1,7 +1,6 @@
 """Data rows token by token: every form that ARFF allows, and the line of any mistake."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import pandas as pd
 
 from evaluation.data.arff.header import Declared
 from evaluation.data.arff.tokens import tokens_of, unquoted
+from evaluation.data.text.dates import with_format
 from filters.data.arrays import Array
 from filters.errors import DataError, counted, did_you_mean, quoted
 
@@ -117,18 +117,18 @@ class RowReader:
 
     def dates(self, j: int, codes: Array) -> Array:
         attribute, texts = self.attributes[j], list(self.texts[j])
+        if not texts:
+            return np.full(len(codes), None, dtype="M8[us]")
         problem = f"the date pattern of attribute {quoted(attribute.name)}"
         try:
-            dates = pd.to_datetime(
-                [*texts, None], format=attribute.date_format, errors="coerce", utc=True
-            )
-        except (ValueError, re.error) as error:
+            dates = with_format([*texts, None], attribute.date_format)
+        except DataError as error:
             raise DataError(f"Line {self.first_lines[j][0]}: cannot use {problem}.") from error
-        for wrong in np.flatnonzero(dates.isna()[:-1]):
+        for wrong in np.flatnonzero(np.isnat(dates[:-1])):
             raise DataError(
                 f"Line {self.first_lines[j][wrong]}: {quoted(texts[wrong])} does not fit {problem}."
             )
-        return dates.tz_localize(None).as_unit("us").to_numpy()[codes]
+        return dates[codes]
 
 
 def _float(token: str) -> float:

@@ -75,7 +75,7 @@ def _chosen(sheets: list[Any], options: Options, notes: Notes) -> Any:
     tables = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _has_table(sheet)]
     if len(tables) > 1:
         raise DataError(
-            f"The workbook has several sheets with a table: {listing(each.title for each in tables)}. "
+            f"Several sheets hold a table: {listing(each.title for each in tables)}. "
             f"Choose one, such as sheet={quoted(tables[0].title)}."
         )
     sheet = (tables or sheets)[0]

@@ -40,8 +40,10 @@ def read_records(
         separator, sample, skipped = separator or declared[1], sample[1:], skipped + 1
     if csv.field_size_limit() < options.limits.line_length:
         csv.field_size_limit(min(options.limits.line_length, 2**31 - 1))
-    if not separator and (separator := _likeliest_separator(sample)) != ",":
-        notes.guessed(f"Split the columns at {_SEPARATORS[separator]} (sep=).")
+    if not separator:
+        separator = _likeliest_separator(sample)
+        if separator != ",":
+            notes.guessed(f"Split the columns at {_SEPARATORS[separator]} (sep=).")
     dialect = _dialect(sample, separator)
     if dialect.quote == "'":
         notes.guessed("Read apostrophes around a cell as quotes.")
@@ -68,7 +70,7 @@ def _likeliest_separator(sample: list[str]) -> str:
 
     merits = {separator: merit(separator) for separator in _SEPARATORS if separator != " "}
     best = max(merits, key=merits.__getitem__)
-    is_doubtful = merits[best][0] < 0.3 or (best == "," and has_only_decimal_commas)
+    is_doubtful = merits[best][0] < 0.5 or (best == "," and has_only_decimal_commas)
     return " " if is_doubtful and merit(" ")[0] > max(merits[best][0], 0.5) else best
 
 

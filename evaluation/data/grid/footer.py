@@ -49,7 +49,7 @@ def _sums(filled: dict[int, str], words: list[int], above: list[Record]) -> str 
         sums = [each for each in readings if math.isclose(np.nansum(each[:-1]), each[-1])]
         if not sums:
             return None
-        n_telling += np.count_nonzero(np.nan_to_num(sums[0][:-1])) >= 3
+        n_telling += int(np.count_nonzero(np.nan_to_num(sums[0][:-1]))) >= 3
     return (
         "totals" if n_telling > (bool(words) and not _TOTAL.fullmatch(filled[words[0]])) else None
     )

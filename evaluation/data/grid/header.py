@@ -15,10 +15,11 @@ from filters.errors import DataError, counted, quoted
 
 _MOST_TITLES = 50
 _ROWS_TO_JUDGE = 30
+_Sorts = tuple[list[int], list[int], list[int], list[int]]
 
 
 class Top(NamedTuple):
-    """`names` has "" for a column without one. `usual_length` counts trailing separators too."""
+    """`names` are the header's cells, or "". `usual_length` counts trailing separators too."""
 
     names: list[str]
     header: Record | None
@@ -42,9 +43,10 @@ class _Body:
             if sum(map(_is_value, sample)) > 0.8 * len(sample):
                 self.measures.add(j)
 
-    def sort(self, cells: list[str]) -> tuple[list[int], list[int], list[int], list[int]]:
+    def sort(self, cells: list[str]) -> _Sorts:
         """Columns where a row has: a word over values, a value, a new label, a known label."""
-        words, values, new, known = [], [], [], []
+        sorts: _Sorts = [], [], [], []
+        words, values, new, known = sorts
         for j, cell in enumerate(cells):
             if cell in self._blank or j not in self.columns:
                 continue
@@ -54,7 +56,7 @@ class _Body:
                 values.append(j)
             elif cell.lower() not in GAPS:
                 words.append(j)
-        return words, values, new, known
+        return sorts
 
 
 def _is_value(cell: str) -> bool:
@@ -94,8 +96,7 @@ def find_top(
     names = cells[: max(extent(cells), min(len(cells), usual_length))]
     if len(cells) < usual_length and _has_row_names(extent(cells), body):
         names = ["", *names[: extent(cells)]]
-    names = [label_in(name) for name in names]
-    for name, times in Counter(filter(None, names)).items():
+    for name, times in Counter(label_in(name) for name in names if name).items():
         if times > 1:
             raise DataError(
                 f"{unit} {line}: more than one column is named {quoted(name)}. If this is no "
@@ -214,11 +215,13 @@ def _is_units(
     yardstick = _Body(body[1:], options)
     kinds = {**(like.kinds if like else {}), **options.types}
     yardstick.measures -= {
-        j for j, name in enumerate(names) if kinds.get(name) in ("nominal", "string")
+        j for j, name in enumerate(names) if kinds.get(label_in(name)) in ("nominal", "string")
     }
     words, values, _, known = yardstick.sort(cells)
     words = [j for j in words if cells[j] not in yardstick.columns[j]]
     filled = [cell for cell in cells if cell]
+    if all(set(cell) <= set("-–=+") for cell in filled) and not known:
+        return bool(yardstick.measures)
     are_bracketed = all(cell[0] + cell[-1] in ("()", "[]") for cell in filled) and not known
     return (
         (bool(words) or (are_bracketed and len(filled) < len(names))) and not values and not known

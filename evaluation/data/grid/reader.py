@@ -13,7 +13,7 @@ from evaluation.data.grid.header import Top, extent, find_top
 from evaluation.data.options import Kind, Options, check_column
 from evaluation.data.reading import Notes, Reading, frame_of
 from evaluation.data.template import Template, numbered_names
-from evaluation.data.text.cells import Cells
+from evaluation.data.text.cells import Cells, label_in
 from evaluation.data.text.columns import ColumnReader
 from filters.data.arrays import Array
 from filters.errors import DataError, counted, quoted
@@ -158,7 +158,8 @@ def _groups(batches: Iterator[_Batch], chunk_cells: int | None) -> Iterator[list
 
 
 def _cells(group: list[_Batch], j: int, name: str, lines: Array, unit: str) -> Cells:
-    codes, texts = [], []
+    codes: list[Array] = []
+    texts: list[str] = []
     for batch in group:
         own_codes, own_texts = batch.columns[j]
         codes.append(own_codes.astype(np.intp) + len(texts))
@@ -184,7 +185,7 @@ def _names(top: Top, group: list[_Batch], like: Template | None, notes: Notes) -
     for j, fallback in zip(used, numbered_names(len(used)), strict=True):
         while not top.names[j] and fallback in top.names:
             fallback += "_"
-        named[j] = top.names[j] or fallback
+        named[j] = label_in(top.names[j] or fallback)
         if not top.names[j] and j != used[0]:
             notes.changed(f"Column {j + 1} has no name in the header, and is called {fallback!r}.")
     if like and not like.by_name:

@@ -1,6 +1,7 @@
 """From columns of text to numbers, dates and labels."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -88,14 +89,11 @@ class ColumnReader:
             return strings(cells.codes, texts)
         labels = sorted(set(texts), key=natural_order)
         self._options.limits.check("labels", len(labels), f"Column {quoted(cells.name)}")
-        spellings: dict[str, str] = {}
-        for label in labels if not kind else ():
-            if len(label) > 1 and (twin := spellings.setdefault(label.casefold(), label)) != label:
-                self._notes.changed(
-                    f"{quoted(twin)} and {quoted(label)} in {quoted(cells.name)} differ only in "
-                    "case, and are read as two labels."
-                )
-                break
+        if not kind and (twins := _near_twins(labels)):
+            self._notes.changed(
+                f"{listing(twins)} in {quoted(cells.name)} are spelled almost alike, "
+                "but are read as two labels."
+            )
         place = {label: code for code, label in enumerate(labels)}
         codes = np.array([*map(place.get, texts), -1], dtype=np.int32)
         return nominal(codes[cells.codes], labels)
@@ -114,7 +112,7 @@ class ColumnReader:
 
     def _dates(self, cells: Cells, may_assume: bool) -> Array:
         values = self._conventions.dates(cells, may_assume=may_assume)
-        for wrong in np.flatnonzero(np.isnat(values)):
+        for wrong in np.flatnonzero(np.isnat(values)).tolist():
             raise DataError(
                 f"{cells.at(wrong)} is not a date like the others. Correct it, give date_format=, "
                 f"or {_ways_out(cells, wrong)}"
@@ -145,15 +143,16 @@ class ColumnReader:
             and all(counts[k] > 1 or _RANGE.fullmatch(cells.texts[k]) for k in words)
         )
         if is_scale or len(words) > max(_FEW_WORDS, n_numbers / 4):
+            examples = listing((cells.texts[k] for k in words), most=3)
             self._notes.changed(
-                f"Read {name} as labels, since it has {listing((cells.texts[k] for k in words), 3)} "
+                f"Read {name} as labels, since it has {examples} "
                 "among its numbers. If such words mean no value, give them in missing_values=."
             )
             return False
         return True
 
     def _numbers(self, cells: Cells, numbers: Numbers, may_assume: bool) -> Array:
-        for wrong in np.flatnonzero(~numbers.is_number):
+        for wrong in np.flatnonzero(~numbers.is_number).tolist():
             raise DataError(
                 f"{cells.at(wrong)} is not a number. Correct it, or {_ways_out(cells, wrong)}"
             )
@@ -184,3 +183,13 @@ def _ways_out(cells: Cells, code: int) -> str:
         f"give missing_values=[{quoted(cells.texts[code])}] if it means no value, or "
         f"types={{{quoted(cells.name)}: 'nominal'}} if the column holds labels."
     )
+
+
+def _near_twins(labels: list[str]) -> tuple[str, str] | None:
+    """Two labels that differ only in case, blanks, a full stop or their Unicode form."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        key = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
+        if len(key) > 1 and seen.setdefault(key, label) != label:
+            return seen[key], label
+    return None

@@ -39,7 +39,7 @@ class Conventions:
             elif any("," in text for text in cells.texts):
                 self._notes.guessed("Read commas in numbers as thousands separators (decimal=).")
         values = numbers.by_mark[mark]
-        for wrong in np.flatnonzero(np.isnan(values)):
+        for wrong in np.flatnonzero(np.isnan(values)).tolist():
             raise DataError(
                 f"{cells.at(wrong)} is not a number with a decimal {_MARK_NAMES[mark]}, as the "
                 "others are taken to be. Correct it, give decimal=, or give "

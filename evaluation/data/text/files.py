@@ -90,7 +90,7 @@ def opened(path: Path, limits: Limits) -> Iterator[Source]:
 def _unpacked(file: Any, name: str, limits: Limits, stack: ExitStack) -> tuple[Any, str]:
     start = file.peek(8)
     if name.lower().endswith((".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")):
-        tar = stack.enter_context(tarfile.open(fileobj=file))
+        tar = stack.enter_context(tarfile.open(fileobj=file))  # noqa: SIM115
         names = []
         for member in tar:
             limits.check("unpacked_bytes", member.offset_data + member.size, "The archive")

@@ -16,7 +16,7 @@ _DRESSED = re.compile(
 )
 _SPECIAL = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE | re.ASCII)
 _NOT_PLAIN = re.compile(r"[^0-9.eE+\-]")
-_MINUS = str.maketrans("−–", "--")
+_TO_ASCII = str.maketrans("−–－＋．，％０１２３４５６７８９", "---+.,%0123456789")
 _DIGITS = {
     point: re.compile(
         rf"(?:(?P<whole>[0-9]*)|(?P<grouped>[1-9][0-9]{{0,2}}(?P<gap>[{group}'’\s])"
@@ -72,7 +72,7 @@ def is_number(text: str) -> bool:
 
 
 def _number(text: str) -> tuple[float, float, str]:
-    text = text.translate(_MINUS)
+    text = text.translate(_TO_ASCII)
     if not (match := _DRESSED.fullmatch(text)):
         value = float(text.replace("∞", "inf")) if _SPECIAL.fullmatch(text) else np.nan
         return value, value, ""
