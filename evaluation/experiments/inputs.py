@@ -4,6 +4,7 @@ import itertools
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from inspect import Parameter
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from evaluation import data
 from evaluation.data.builtin.catalog import BUILT_IN
 from evaluation.experiments.execution.work import StoppedError
 from filters.errors import DataError, did_you_mean, quoted
+from filters.parameters import parameters_of
 
 
 def _items(given: Any, what: str) -> Iterator[tuple[str | None, Any]]:
@@ -109,6 +111,12 @@ def grid(learner: Any, /, **values: Any) -> dict[str, Any]:
         choices[key] = [_plain(value) for value in given] if is_list else [given]
         if not choices[key]:
             raise DataError(f"The grid has no value for {key}.")
+    # The varied parameters leave the name, in which they would stand twice.
+    if not isinstance(learner, str):
+        declared = parameters_of(type(base))
+        defaults = {key: declared[key].default for key in choices if key in declared}
+        if not any(default is Parameter.empty for default in defaults.values()):
+            name = label_of(clone(base).set_params(**defaults))
     learners = {}
     for combination in itertools.product(*choices.values()):
         chosen = dict(zip(choices, combination, strict=True))

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from evaluation.experiments.execution.backend import Backend, is_exiting
+from evaluation.experiments.execution.backend import Backend, InterruptedTask, is_exiting
 from evaluation.experiments.execution.work import Report, Task
 from evaluation.experiments.job import Job
 from evaluation.experiments.pace import Pace
@@ -50,6 +50,9 @@ class Scheduler:
                 if self._keeper:
                     self._keeper.save_if_due()
                 self.on_tick()
+        except InterruptedTask as interrupt:
+            self._take_in(job, task, interrupt.report)
+            raise
         finally:
             backend.close()
             for future, (_, job, task) in running.items():

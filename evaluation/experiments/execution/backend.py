@@ -14,6 +14,13 @@ def is_exiting() -> bool:
     return getattr(threading, "_SHUTTING_DOWN", False) or not threading.main_thread().is_alive()
 
 
+class InterruptedTask(KeyboardInterrupt):
+    """Ctrl-C, with the steps that the task had finished."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+
+
 class Backend(ABC):
     """Some slots, each of which does one task at a time."""
 
@@ -46,7 +53,12 @@ class InProcess(Backend):
         if self._evaluator is None or self._evaluator.work is not work:
             self._evaluator = Evaluator(work)
         future: Future[Report] = Future()
-        future.set_result(self._evaluator.perform(task.steps))
+        report: Report = {}
+        try:
+            self._evaluator.perform(task.steps, report)
+        except KeyboardInterrupt as interrupt:
+            raise InterruptedTask(report) from interrupt
+        future.set_result(report)
         return future
 
     def close(self) -> None:

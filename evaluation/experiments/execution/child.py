@@ -52,5 +52,5 @@ def perform(task: Task) -> Report:
     evaluator, classes = _loaded[task.token]
     return {
         step: pack_model(result.model, classes[step[1]]) if isinstance(result, Fitted) else result
-        for step, result in evaluator.perform(task.steps).items()
+        for step, result in evaluator.perform(task.steps, {}).items()
     }

@@ -12,7 +12,8 @@ from evaluation.experiments.plan import Plan
 from filters.errors import DataError
 
 _SMALL_TABLE = 150_000  # cells
-_WORKER_START_SECONDS = 2.0
+_COLD_START_SECONDS = 2.0
+_WARM_START_SECONDS = 0.05
 
 
 def n_workers(n_jobs: int | None, executor: Any) -> int:
@@ -54,7 +55,9 @@ def _is_ours(learner: Any) -> bool:
 
 def proves_slow(pace: Pace) -> bool:
     """Whether workers would by now repay the time that they take to start."""
+    processes = sys.modules.get("evaluation.experiments.execution.processes")
+    start = _WARM_START_SECONDS if processes and processes.any_idle() else _COLD_START_SECONDS
     left = pace.seconds_left()
     if left is None:
-        return pace.elapsed > _WORKER_START_SECONDS / 2
-    return left > 2 * _WORKER_START_SECONDS or pace.elapsed > 3 * _WORKER_START_SECONDS
+        return pace.elapsed > start / 2
+    return left > 2 * start or pace.elapsed > 3 * start

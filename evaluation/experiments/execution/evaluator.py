@@ -9,7 +9,7 @@ import numpy as np
 from classifiers.base import Learner
 from evaluation.experiments.execution.work import Failed, Fitted, Report, Result, Scored, Step, Work
 from evaluation.records import Losses
-from filters.data.arrays import Array, read_only
+from filters.data.arrays import Array
 from filters.data.memo import Memo
 from filters.data.table import Examples
 from filters.errors import DataError
@@ -34,9 +34,8 @@ class Evaluator:
         self.work = work
         self._fold: _Fold | None = None
 
-    def perform(self, steps: list[Step]) -> Report:
-        """Do the first step, and as many more as there is time for."""
-        report: Report = {}
+    def perform(self, steps: list[Step], report: Report) -> Report:
+        """Do the first step, and as many more as there is time for, filling an empty `report`."""
         failed, start, previous = set(), time.monotonic(), -1
         for split, learner in steps:
             allowed = SECONDS_WITHIN_FOLD if split == previous else SECONDS_BETWEEN_FOLDS
@@ -68,7 +67,7 @@ class Evaluator:
             train = examples.take(split.training_rows(len(examples.y)), memo)
             test = examples.take(split.test, memo)
             for column in (*train.table.columns, *test.table.columns):
-                read_only(column)
+                column.setflags(write=False)
             self._fold = _Fold(number, train, test, memo)
         return self._fold
 

@@ -18,6 +18,10 @@ _idle: dict[Worker, tuple[threading.Timer, list[str]]] = {}
 _idle_lock = threading.Lock()
 
 
+def any_idle() -> bool:
+    return bool(_idle)
+
+
 def _surroundings() -> list[str]:
     return [str(Path.cwd()), *sys.path]
 

@@ -11,9 +11,8 @@ from evaluation.data import Dataset, load
 from evaluation.experiments.protocols.base import Protocol, Split
 from evaluation.experiments.protocols.sample import Sample
 from evaluation.records import Truth
-from filters.data.schema import describe_unseen
 from filters.data.table import Examples, Table
-from filters.errors import DataError, listing, warn
+from filters.errors import DataError, listing
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,16 +45,12 @@ class TestSet(Protocol):
         own, truth = sample.own, sample.truth
         try:
             test = self._load(dataset)
-            table, unseen = sample.schema.encode(test.frame.loc[_has_class(test)], "TestSet")
+            table, _ = sample.schema.encode(test.frame.loc[_has_class(test)], "TestSet")
         except DataError as error:
             raise DataError(f"In the test set: {error}") from error
-        if unseen:
-            warn(
-                f"Test labels that training never had give no evidence: {describe_unseen(unseen)}."
-            )
         given = test.y.cat.remove_unused_categories()
-        if new := [label for label in given.cat.categories if label not in own.classes]:
-            warn(f"Training never had the class {listing(new)}: its test rows count as errors.")
+        # No learner is told of a class that only the test set has, so its rows count as errors.
+        new = [label for label in given.cat.categories if label not in own.classes]
         classes = (*own.classes, *new)
         y = np.array([classes.index(label) for label in given.cat.categories])[given.cat.codes]
         used = np.flatnonzero(test.weights)

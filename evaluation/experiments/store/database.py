@@ -4,8 +4,9 @@ import os
 import sqlite3
 import threading
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -74,7 +75,10 @@ class Database:
         with self.transaction(write=False):
             if (verdict := execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise self.damaged(verdict.splitlines()[-1])
-            if execute("PRAGMA user_version").fetchone()[0]:
+            if version := execute("PRAGMA user_version").fetchone()[0]:
+                _check_version(self.path, version)
+                for table in _TABLES:
+                    deque(self._verified(table, {}), maxlen=0)
                 return
         if not create:
             raise DataError(f"The store {self.path} is empty.")
@@ -110,11 +114,15 @@ class Database:
             yield
 
     def select(self, table: str, **where: str) -> list[Row]:
+        return list(self._verified(table, where))
+
+    def _verified(self, table: str, where: dict[str, str]) -> Iterator[Row]:
         query = f"SELECT * FROM {table} WHERE {_matching(where)} ORDER BY rowid"
-        rows = self._connection.execute(query, tuple(where.values())).fetchall()
-        if any(_checksum(row[:-1]) != row[-1] for row in rows):
-            raise self.damaged(f"a row of its {table} has changed")
-        return [row[:-1] for row in rows]
+        with closing(self._connection.execute(query, tuple(where.values()))) as rows:
+            for row in rows:
+                if _checksum(row[:-1]) != row[-1]:
+                    raise self.damaged(f"a row of its {table} has changed")
+                yield row[:-1]
 
     def insert(self, table: str, rows: Iterable[Row], *, replace: bool = False) -> None:
         verb = "REPLACE" if replace else "INSERT OR IGNORE"
@@ -160,6 +168,10 @@ def _check_header(path: Path) -> None:
     if not is_sqlite or int.from_bytes(header[68:72]) != APPLICATION_ID or not version:
         what = "another program's database" if is_sqlite else "damaged, or another kind of file"
         raise DataError(f"{path} is not a store of results: it is {what}. It was left as it is.")
+    _check_version(path, version)
+
+
+def _check_version(path: Path, version: int) -> None:
     if version > FORMAT_VERSION:
         raise DataError(
             f"The store {path} has format {version}, which is newer than this release's "
