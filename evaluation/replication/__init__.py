@@ -1,0 +1,30 @@
+"""The experiments of the WANBIA paper (Zaidi, Cerquides, Carman and Webb, JMLR 2013)."""
+
+from evaluation.replication.agreement import compare_scores
+from evaluation.replication.example import two_attribute_example
+from evaluation.replication.experiments import (
+    BayesianLearners,
+    LeakFree,
+    LeakFreeSchemes,
+    OtherLearners,
+    WeightingSchemes,
+    WeightSweep,
+)
+from evaluation.replication.findings import Findings
+from evaluation.replication.published import published_records, published_scores
+from evaluation.replication.study import replicate
+
+__all__ = [
+    "BayesianLearners",
+    "Findings",
+    "LeakFree",
+    "LeakFreeSchemes",
+    "OtherLearners",
+    "WeightSweep",
+    "WeightingSchemes",
+    "compare_scores",
+    "published_records",
+    "published_scores",
+    "replicate",
+    "two_attribute_example",
+]

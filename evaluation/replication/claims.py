@@ -1,0 +1,68 @@
+"""The conclusions of the paper's section 5.13, each as records that can be counted again."""
+
+from typing import NamedTuple
+
+from evaluation.replication import records
+from evaluation.replication.experiments import SCHEMES
+from evaluation.replication.records import ALPHA, METRICS, Match, Tally
+from evaluation.reports.sheet import Box, Row, Sheet
+from evaluation.results import Results
+
+
+class Claim(NamedTuple):
+    words: str
+    versus: str
+    size: str = "all"
+    must_win: bool = True  # or only not lose
+
+
+CLAIMS = (
+    Claim("Better than NB", "NB"),
+    Claim("Better than NB on small data", "NB", "small"),
+    Claim("Better than NB on medium data", "NB", "medium"),
+    Claim("No worse than TAN", "TAN", must_win=False),
+    Claim("Better than TAN on small data", "TAN", "small"),
+    Claim("Better than TAN on medium data", "TAN", "medium"),
+    Claim("No worse than A1DE", "A1DE", must_win=False),
+    Claim("Better than RF on small data", "RF", "small"),
+    Claim("Better than LR on small data", "LR", "small"),
+    Claim("Better than LR-Reg on small data", "LR-Reg", "small"),
+)
+_RULE = (
+    "The verdict is on the records with no leak. A claim to be better holds if WANBIA wins "
+    "significantly, and is reversed if it loses significantly; otherwise it is not shown. "
+    "A claim to be no worse holds unless it is reversed."
+)
+
+
+def verdict(record: Tally | None, must_win: bool = True) -> str:
+    if record is None:
+        return "not run"
+    if record.p_value < ALPHA:
+        return "holds" if record.lead > 0 else "reversed"
+    return "not shown" if must_win else "holds"
+
+
+def claim_sheet(paper: Results, skipping: Results, leak_free: Results) -> Sheet:
+    published, body = records.published_tallies(), []
+    for claim in CLAIMS:
+        match = Match("WANBIA", claim.versus, claim.size)
+        # The paper compares WANBIA with NB in the sections that skip missing values.
+        replicated = skipping if claim.versus == "NB" else paper
+        for metric in ("error", "rmse"):
+            theirs = published.get((match, metric))
+            ours, honest = (records.tally(each, match, metric) for each in (replicated, leak_free))
+            boxes = [records.box(theirs) if theirs else Box("-", absent=True)]
+            boxes += [records.box(ours), records.box(honest), Box(verdict(honest, claim.must_win))]
+            body.append(Row(f"{claim.words}: {METRICS[metric]}", boxes))
+    for metric, title in METRICS.items():
+        matches = [Match("WANBIA", each) for each in SCHEMES]
+        sides: list[list[Tally | None]] = [[published[each, metric] for each in matches]]
+        sides += [[records.tally(r, m, metric) for m in matches] for r in (skipping, leak_free)]
+        beaten = [[verdict(each) for each in side].count("holds") for side in sides]
+        boxes = [Box(f"{count} of {len(SCHEMES)}") for count in beaten]
+        boxes.append(Box("holds" if beaten[-1] > len(SCHEMES) / 2 else "not shown"))
+        body.append(Row(f"Significantly better than most earlier schemes: {title}", boxes))
+    columns = ["Paper", "Its protocol", "No leak", "Verdict"]
+    notes = [records.KEY, _RULE, *records.failure_notes(leak_free)]
+    return Sheet("The claims of section 5.13", "WANBIA is", columns, body, notes=notes)
