@@ -18,8 +18,9 @@ class Figure(matplotlib.figure.Figure):
     """A matplotlib figure that shows itself in a notebook. Save it with `savefig`."""
 
     def __init__(self, width: float = 6.4, height: float = 4.0, **options: Any) -> None:
-        defaults: dict[str, Any] = {"layout": "constrained", "facecolor": "white"}
-        super().__init__(**defaults | {"figsize": (width, height)} | options)
+        defaults = {"figsize": (width, height), "layout": "constrained", "facecolor": "white"}
+        settings: dict[str, Any] = defaults | options
+        super().__init__(**settings)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
         # Text stays text in the file; journals refuse Type 3 fonts.
