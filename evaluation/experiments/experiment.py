@@ -1,6 +1,7 @@
 """Learners on data sets under a protocol."""
 
 import copy
+import difflib
 import math
 import numbers
 import os
@@ -59,6 +60,15 @@ class Experiment:
     time_limit: float | None = None
     keep_probabilities: bool | int | None = None
     keep_models: bool = False
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        # A misspelt setting would leave its default in force without a word.
+        unset = [name for name in Experiment.__annotations__ if name not in vars(cls)]
+        for name in vars(cls):
+            if not name.startswith("_") and not hasattr(super(cls, cls), name):
+                for meant in difflib.get_close_matches(name, unset, n=1, cutoff=0.85):
+                    warn(f"{cls.__name__}.{name} is not a setting. Did you mean {meant!r}?")
 
     def __init__(
         self,

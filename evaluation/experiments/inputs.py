@@ -113,7 +113,8 @@ def grid(learner: Any, /, **values: Any) -> dict[str, Any]:
             raise DataError(f"The grid has no value for {key}.")
     # The varied parameters leave the name, in which they would stand twice.
     if not isinstance(learner, str):
-        declared = parameters_of(type(base))
+        cls: type = type(base)
+        declared = parameters_of(cls)
         defaults = {key: declared[key].default for key in choices if key in declared}
         if not any(default is Parameter.empty for default in defaults.values()):
             name = label_of(clone(base).set_params(**defaults))

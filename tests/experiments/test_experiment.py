@@ -73,6 +73,11 @@ def test_a_subclass_is_the_same_experiment():
     assert Small(learners="TAN").run(progress=False).table().shape == (2, 1)
 
 
+def test_a_misspelt_setting_draws_a_warning():
+    with pytest.warns(wb.DataWarning, match="Did you mean 'protocol'"):
+        type("Typo", (wb.Experiment,), {"protocl": FOUR_FOLDS})
+
+
 def test_a_folder_counts_as_its_files(tmp_path):
     for name in "ba":
         mixed().to_csv(tmp_path / f"{name}.csv", index=False)

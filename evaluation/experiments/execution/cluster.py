@@ -109,7 +109,10 @@ class Cluster(Backend):
         self._parcels = {t: each for t, each in self._parcels.items() if t in task.live_tokens}
         if task.token not in self._parcels:
             self._parcels[task.token] = Parcel(work)
-        return self._threads.submit(self._delegate, *slot, self._parcels[task.token], task)
+        address, number = slot
+        return self._threads.submit(
+            self._delegate, address, number, self._parcels[task.token], task
+        )
 
     def _delegate(self, address: str, slot: int, parcel: Parcel, task: Task) -> Report:
         host = self._hosts.setdefault(address, _Host())

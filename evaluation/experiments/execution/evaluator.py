@@ -17,6 +17,7 @@ from filters.errors import DataError
 # A task reports back after so long: sooner between folds, where no shared work is given up.
 SECONDS_BETWEEN_FOLDS = 0.2
 SECONDS_WITHIN_FOLD = 1.0
+_UNCHANGING = (str, int, float, type(None))
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Evaluator:
         if isinstance(prototype, Failed):
             return prototype
         try:
-            learner = copy.deepcopy(prototype)
+            learner = _fresh(prototype)
             if self.work.whole and split == len(self.work.splits):
                 return Fitted(learner.fit_examples(*self.work.whole))
             return self._score(learner, self.fold(split))
@@ -90,6 +91,16 @@ class Evaluator:
             fitted - start,
             end - fitted,
         )
+
+
+def _fresh(prototype: Learner) -> Learner:
+    """A copy. On a small table, deepcopy would take a tenth as long as the fit."""
+    state = vars(prototype)
+    if not all(isinstance(value, _UNCHANGING) for value in state.values()):
+        return copy.deepcopy(prototype)
+    learner = object.__new__(type(prototype))
+    vars(learner).update(state)
+    return learner
 
 
 def _checked(found: Array, shape: tuple[int, int]) -> Array:

@@ -56,7 +56,8 @@ class Parcel:
 
 def unpack(content: bytes) -> tuple[Work, list[list[type]]]:
     """The work, and the classes that came with each learner."""
-    work, learners, classes = pickle.loads(content), [], []
+    work, learners = pickle.loads(content), []
+    classes: list[list[type]] = []
     for packed in work.learners:
         try:
             learner, own = (packed, []) if isinstance(packed, Failed) else pickle.loads(packed)

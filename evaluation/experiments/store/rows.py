@@ -22,7 +22,9 @@ def key_of(*parts: Any) -> str:
     for part in parts:
         if isinstance(part, np.ndarray):
             digest.update(f"{part.dtype.kind == 'f'}{part.shape}".encode())
-            digest.update(np.ascontiguousarray(part, "<f8" if part.dtype.kind == "f" else "<i4"))
+            digest.update(
+                np.ascontiguousarray(part, "<f8" if part.dtype.kind == "f" else "<i4").data
+            )
         else:
             digest.update(json.dumps(part).encode())
     return digest.hexdigest()[:32]
