@@ -47,7 +47,6 @@ def choose_path(chooser, path):
     chooser.button.click()
 
 
-def run_shown_code(pages):
-    variables = {}
+def run_shown_code(pages, **variables):
     exec(pages["Code"].code.text, variables)
     return variables

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ from tests.explorer.panels.driving import (
 from workbench.explorer.compare.analysis import EXPORTS
 from workbench.explorer.compare.datasets_card import built_in_terms
 from workbench.explorer.compare.presets import PRESETS
+from workbench.explorer.widgets.source_chooser import NOTEBOOK
 
 pytestmark = pytest.mark.usefixtures("without_workers")
 
@@ -68,6 +70,32 @@ def test_settings_change_the_views_without_another_run(session, small):
         assert plots.messages.errors == []
         assert plots.figure.figure or plots.figure.placeholder.text
     assert session.results is results
+
+
+def test_a_notebooks_variable_named_data_is_not_overwritten(session, compare, monkeypatch):
+    own = wb.load("monks-1").frame
+    monkeypatch.setattr(sys.modules["__main__"], "data", own, raising=False)
+    compare.datasets.chosen.clear_button.click()
+    session.open("iris")
+    compare.datasets.current_button.click()
+    compare.datasets.chooser.kind.value = NOTEBOOK
+    compare.datasets.chooser.variable.value = "data"
+    compare.datasets.chooser.button.click()
+    run(compare)
+    again = run_shown_code(compare.view.pages, data=own)["results"]
+    pd.testing.assert_frame_equal(again.table(), session.results.table())
+
+
+def test_a_run_that_cannot_begin_leaves_the_last_results(session, small):
+    run(small)
+    results = session.results
+    Path("notes.txt").write_text("Not a store.")
+    small.store.value = "notes.txt"
+    small.run_bar.run_button.click()
+    assert small.run_bar.wait(60)
+    assert "notes.txt" in small.messages.errors[0]
+    assert Path("notes.txt").read_text() == "Not a store."
+    assert session.results is results and not small.run_bar.run_button.disabled
 
 
 def test_every_export_writes_its_file(session, small):

@@ -61,6 +61,7 @@ class DatasetsCard(w.VBox):
         data = self._session.require_data()
         self._add({data.name: Term(data, "data", tuple(self._session.data_code))})
         self.use_filters.value = True
+        self.messages.info("Added as it is now. If you edit it in the Data tab, add it again.")
 
     def _add_all(self) -> None:
         missing = tuple(name for name in DEFAULT_DATASETS if name not in self.chosen.items)

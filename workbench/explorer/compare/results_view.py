@@ -51,7 +51,8 @@ class ResultsView(w.VBox):
             self._shown, self._filling = (results, origin, running), True
             try:
                 offer(self.metric, [(titles.get(name, name), name) for name in results.metrics])
-                offer(self.baseline, results.learners)
+                if list(self.baseline.options) != results.learners:
+                    ui.set_options(self.baseline, results.learners, None)
             finally:
                 self._filling = False
             self._analyse()

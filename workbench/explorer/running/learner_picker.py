@@ -40,11 +40,12 @@ class LearnerPicker(w.VBox):
 
     def choice(self) -> LearnerChoice:
         self.refresh()
-        name = self.names.value
+        assert self._entry
+        name = self._entry.name
         plain, built = make(name), self.form.build()
         options = {
             key: getattr(built, key)
-            for key in parameters_of(type(built))
+            for key in parameters_of(self._entry.cls)
             if not same_value(getattr(built, key), getattr(plain, key))
         }
         return LearnerChoice(name, options)

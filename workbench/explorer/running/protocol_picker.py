@@ -1,7 +1,7 @@
 """Choose how to divide the rows into training and test."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import ipywidgets as w
@@ -10,7 +10,6 @@ from classifiers.labels import literal
 from evaluation import experiments
 from evaluation.data import Dataset
 from filters.errors import DataError
-from filters.parameters import parameters_of
 from workbench.explorer.running.pages import offer
 from workbench.explorer.running.plan import Term
 from workbench.explorer.sources import Source
@@ -43,9 +42,7 @@ _ABOUT = {
 
 
 def protocol_term(protocol: Any) -> Term:
-    options = [
-        f"{name}={literal(getattr(protocol, name))}" for name in parameters_of(type(protocol))
-    ]
+    options = [f"{each.name}={literal(getattr(protocol, each.name))}" for each in fields(protocol)]
     return Term(protocol, f"wb.{type(protocol).__name__}({', '.join(options)})")
 
 

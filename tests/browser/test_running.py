@@ -1,0 +1,99 @@
+"""The journeys through the Classify and Compare tabs."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import workbench as wb
+from tests.browser.screen import EXPLORER_CELL
+from tests.explorer.panels.driving import ODD, QUOTED, awkward_csv
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+SUBCLASS_CELL = '''
+class Damped(wb.WeightedNB, name="Damped"):
+    """Every attribute counts for less."""
+
+    strength: float = 0.5
+
+    def learn_weights(self, data):
+        return self.strength
+'''
+
+
+def test_upload_classify_explain_and_save(screen, tmp_path):
+    path = awkward_csv(tmp_path / "survey.csv")
+    screen.upload(path)
+    screen.choose("Class", QUOTED)
+    screen.tab("Classify")
+    screen.see("Predict 'say")
+    screen.click("Run")
+    screen.see("Run 1: WANBIA on survey")
+    data = wb.load(path, target=QUOTED)
+    results = wb.Experiment([data], ["WANBIA"], keep_models=True).run(progress=False)
+    screen.see(f"{results.table('rmse').iloc[0, 0]:.4f}")
+
+    screen.tab("Explain rows")
+    screen.see("the model says")
+    screen.fill("Any row, by number", "7")
+    screen.click("Explain")
+    screen.see("Row 7: the model says")
+    expect(screen.visible(".wb-explanation tbody th").first).to_have_text(ODD)
+    expect(
+        screen.root.locator("mjx-container, .wb-explanation :is(b, td > i:not(.wb-bar))")
+    ).to_have_count(0)
+
+    screen.tab("Save and apply")
+    screen.fill("File name", str(tmp_path / "survey.model"))
+    screen.click("Save model")
+    screen.see("Saved ")
+    saved = wb.load_model(tmp_path / "survey.model")
+    assert saved.predict_proba(data.X) == pytest.approx(results.model().predict_proba(data.X))
+
+
+def test_stop_a_long_run_then_compare_switch_the_measure_and_export(screen, tmp_path):
+    screen.tab("Compare")
+    screen.see("5 data sets")
+    screen.see("4 learners")
+    screen.choose("Processes", "1")
+    screen.choose("Protocol", "Leave one out")
+    screen.click("Run")
+    screen.see(re.compile(r"[1-9]\d* of [\d,]+ fits, about"))
+    screen.click("Stop")
+    screen.see("Stopped after")
+
+    screen.choose("Protocol", "Cross-validation")
+    screen.fill("folds", "3")
+    screen.click("Run")
+    screen.see("Finished in")
+    screen.see("3-fold stratified")
+    expect(screen.visible(".wb-sheet tbody td")).to_have_text([re.compile(r"^0\.\d{4}")] * 20)
+    diagram = screen.see_figure()
+    before = diagram.get_attribute("src")
+
+    screen.choose("Measure", "RMSE")
+    screen.see("RMSE (lower is better)")
+    expect(diagram).not_to_have_attribute("src", before)
+    score = screen.visible(".wb-sheet tbody td").first.inner_text().strip()
+
+    screen.tab("Export")
+    screen.choose("What", "This table (LaTeX)")
+    expect(screen.field("File name")).to_have_value("table.tex")
+    screen.fill("File name", str(tmp_path / "rmse.tex"))
+    screen.click("Export")
+    screen.see("Saved ")
+    assert score in (tmp_path / "rmse.tex").read_text()
+    expect(screen.errors).to_have_count(0)
+
+
+def test_a_learner_from_a_later_cell_runs_with_its_options(open_notebook):
+    screen = open_notebook(EXPLORER_CELL.replace("Explorer()", 'Explorer("iris")'), SUBCLASS_CELL)
+    screen.tab("Classify")
+    screen.visible(".wb-learner select").select_option(label="\N{EM SPACE}Damped")
+    screen.see("Every attribute counts for less.")
+    screen.unfold("Options")
+    screen.fill("strength", "0.25")
+    screen.see("Options (1 changed)")
+    screen.click("Run")
+    screen.see("Run 1: Damped(strength=0.25) on iris")
