@@ -1,6 +1,7 @@
 """Plots with a row for each learner: bias and variance, and relative times."""
 
 import math
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -38,10 +39,15 @@ def relative_times(ratios: dict[str, pd.Series], caption: Caption) -> Figure:
         axes.plot(values, places, "o", color=BLUE, markersize=5)
         for place, value in enumerate(values):
             offset, align = ((6, 0), "left") if value >= 1 else ((-6, 0), "right")
-            options = {"textcoords": "offset points", "va": "center", "size": 8, "color": GREY}
+            options: dict[str, Any] = {
+                "textcoords": "offset points",
+                "va": "center",
+                "size": 8,
+                "color": GREY,
+            }
             axes.annotate(_times(value), (value, place), offset, ha=align, **options)
         span = max(math.log10(values.max() / values.min()), 0.5)
-        left = 0.35 if values.min() < 1 else 0.08
+        left = 0.55 if values.min() < 1 else 0.08
         axes.set_xlim(values.min() / 10 ** (left * span), values.max() * 10 ** (0.35 * span))
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 1.3 else (1,), numticks=6))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))

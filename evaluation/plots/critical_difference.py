@@ -18,7 +18,7 @@ def draw(test: Nemenyi) -> Figure:
     ranks, k = test.ranks.to_numpy(), len(test.ranks)
     names, half = short_names(list(test.ranks.index)), (k + 1) // 2
     labels = [
-        f"{name}  {rank:.2f}" if place < half else f"{rank:.2f}  {name}"
+        f"{name} ({rank:.2f})" if place < half else f"({rank:.2f}) {name}"
         for place, (name, rank) in enumerate(zip(names, ranks, strict=True))
     ]
     left, right = (max(map(inches, side)) + ARM + 0.2 for side in (labels[:half], labels[half:]))
@@ -44,8 +44,8 @@ def draw(test: Nemenyi) -> Figure:
     axes.plot(ranks, [0] * k, "o", color="black", markersize=3)
     for span, level in zip(spans, levels, strict=True):
         # The end marks keep a group of tied ranks visible.
-        y = [0.04 + BAR_STEP * (level + 1)] * 2
-        axes.plot(span, y, "o-", color=BLUE, linewidth=3, markersize=4, gid=f"group-{span[0]:g}")
+        ends = [0.04 + BAR_STEP * (level + 1)] * 2
+        axes.plot(span, ends, "o-", color=BLUE, linewidth=3, markersize=4, gid=f"group-{span[0]:g}")
     return figure
 
 

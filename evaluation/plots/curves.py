@@ -119,14 +119,15 @@ def _folded(name: str) -> list[str]:
 def _line(axes: Axes, curve: Curve, place: int) -> Line2D:
     """Draw a curve, and return its key for a legend."""
     style = line_style(place)
-    marker = (
-        {"marker": MARKERS[place], "markersize": 4} if len(curve.x) <= MOST_MARKED_POINTS else {}
-    )
+    key = dict(style)
+    if len(curve.x) <= MOST_MARKED_POINTS:
+        key.update(marker=MARKERS[place], markersize=4)
     if curve.shares is None:
-        axes.plot(curve.x, curve.y, **style, **marker)
+        axes.plot(curve.x, curve.y, **key)
     else:
-        axes.plot(curve.x, curve.y, **style | {"linewidth": 1.1})
-        areas = 5 + 170 * curve.shares
+        style.update(linewidth=1.1)
+        axes.plot(curve.x, curve.y, **style)
         options = {"color": style["color"], "alpha": 0.8, "linewidths": 0, "clip_on": False}
-        axes.scatter(curve.x, curve.y, areas, marker=MARKERS[place], zorder=3, **options)
-    return Line2D([], [], **style, **marker)
+        areas = 5 + 170 * curve.shares
+        axes.scatter(curve.x, curve.y, s=areas, marker=MARKERS[place], zorder=3, **options)
+    return Line2D([], [], **key)

@@ -1,5 +1,7 @@
 """One learner's scores against another's."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -29,14 +31,15 @@ def draw(table: pd.DataFrame, sign: int, caption: Caption, logarithmic: bool) ->
     axes.plot(limits, limits, color=GREY, linewidth=0.7)
     axes.set(xlim=limits, ylim=limits, xlabel=x_name, ylabel=y_name)
 
-    lead = sign * differences(points[:, 1], points[:, 0])
+    x, y = points.T
+    lead = sign * differences(y, x)
     kinds = [
         (lead > 0, f"{y_name} is better", BLUE, "o"),
         (lead < 0, f"{x_name} is better", RED, "s"),
         (lead == 0, "Draw", GREY, "D"),
     ]
     keys = [
-        axes.scatter(*points[chosen].T, 22, color=colour, marker=marker, alpha=0.8, zorder=3)
+        axes.scatter(x[chosen], y[chosen], s=22, color=colour, marker=marker, alpha=0.8, zorder=3)
         for chosen, _, colour, marker in kinds
     ]
     labels = [f"{words}: {chosen.sum()}" for chosen, words, _, _ in kinds]
@@ -58,6 +61,6 @@ def _name_outliers(axes: Axes, names: list[str], places: Array) -> None:
             if clear and left > 0 and left + width < 1:
                 taken.append((left, left + width, y))
                 edge, align = (left, "left") if left > x else (left + width, "right")
-                options = {"size": 7.5, "color": GREY, "va": "center", "ha": align}
+                options: dict[str, Any] = {"size": 7.5, "color": GREY, "va": "center", "ha": align}
                 axes.text(edge, y, name, transform=axes.transAxes, in_layout=False, **options)
                 break

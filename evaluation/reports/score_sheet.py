@@ -79,13 +79,21 @@ def with_t_test(sheet: Sheet, tests: pd.DataFrame, baseline: str, alpha: float) 
         for learner in sheet.columns
     ]
     notes = [_legend(baseline, f"corrected resampled t-test on each data set, alpha = {alpha:g}")]
-    for reason, rows in tests[tests["verdict"] == UNTESTED].groupby("note", sort=False):
+    # Where the learner's own cell says that it has no score, a note would only repeat that.
+    shown = [
+        (row.label, each)
+        for row in sheet.body
+        for each, box in zip(sheet.columns, row.boxes, strict=True)
+        if not box.absent
+    ]
+    untested = tests[(tests["verdict"] == UNTESTED) & tests.index.isin(shown)]
+    for reason, rows in untested.groupby("note", sort=False):
         datasets = rows.index.get_level_values("dataset").unique()
         notes.append(f"Not tested where {reason}: {listing(datasets, 4)}.")
     return replace(
         sheet,
         body=[marked(row) for row in sheet.body],
-        footer=[*sheet.footer, Row("Better/neither/worse", tallies)],
+        footer=[*sheet.footer, Row("v / neither / *", tallies)],
         notes=notes + sheet.notes,
     )
 

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import NamedTuple
 
 import pandas as pd
 
 from evaluation.reports.formats import html, latex, markdown, text
 from evaluation.statistics import wording
+from filters.errors import DataError
 
 
 class Box(NamedTuple):
@@ -53,9 +55,11 @@ class Sheet:
         """A fragment that takes its colours from the page, light or dark."""
         return html.render(self)
 
-    def to_latex(self) -> str:
-        """It needs the booktabs package, and longtable if there are many rows."""
-        return latex.render(self)
+    def to_latex(self, width: float = latex.ARTICLE_WIDTH) -> str:
+        """Tables for booktabs, each at most `width` points wide. Many rows need longtable too."""
+        if not isinstance(width, Real) or not width > 0:
+            raise DataError(f"width is the page's text width in points, not {width!r}.")
+        return latex.render(self, width)
 
     def to_markdown(self) -> str:
         return markdown.render(self)

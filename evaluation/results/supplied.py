@@ -13,7 +13,7 @@ from evaluation.data.spreadsheet_text import plain_text
 from evaluation.results.measuring.measure import Measure
 from evaluation.results.measuring.pool import Unavailable
 from evaluation.results.measuring.registry import key_of, registered
-from filters.errors import DataError, counted, listing, quoted
+from filters.errors import DataError, counted, did_you_mean, listing, quoted
 
 ScoreSource: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
@@ -74,6 +74,13 @@ def scores_in(frame: pd.DataFrame, metric: str) -> list[Score]:
     return list(scores.values())
 
 
+def only(metric: str, scores: list[Score]) -> list[Score]:
+    if chosen := [each for each in scores if key_of(each.metric) == key_of(metric)]:
+        return chosen
+    names = dict.fromkeys(each.metric for each in scores)
+    raise DataError(f"The table has no measure {quoted(metric)}. {did_you_mean(metric, names)}")
+
+
 def stated(frame: pd.DataFrame, column: str, by: str) -> dict[str, str]:
     """What an optional column of a tidy table says for each data set or measure."""
     if not is_tidy(frame) or not {column, by} <= set(frame.columns):
@@ -106,6 +113,10 @@ def _tidy_cells(frame: pd.DataFrame, metric: str) -> Iterable[tuple[Any, ...]]:
             "A table with the columns 'dataset' and 'learner' needs its scores in a column "
             f"named 'value', or named by metric=. It has {listing(frame.columns)}."
         )
+    keys = frame.filter(["dataset", "learner", "metric"])
+    for key, blank in (keys.isna() | (keys == "")).items():
+        if blank.any():
+            raise DataError(f"Row {blank.argmax() + 1} of the table of scores names no {key}.")
     names = frame["metric"] if "metric" in frame else [metric] * len(frame)
     return zip(frame["dataset"], frame["learner"], names, frame[column], strict=True)
 

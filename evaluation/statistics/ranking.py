@@ -13,6 +13,8 @@ from evaluation.statistics.ties import tied_ranks
 from evaluation.statistics.wording import Finding, caution, checked_alpha, lines, p_clause
 from filters.errors import DataError, counted
 
+LONGEST_LISTING = 300  # characters; more groups than that are for the diagram
+
 
 def rank_table(scores: Scores) -> Complete:
     """Each learner's rank on each data set, from 1 for the best."""
@@ -150,7 +152,13 @@ class Nemenyi(Finding):
         if len(self.groups[0]) == len(self.ranks):
             return f"{start} No two mean ranks are that far apart."
         groups = "; ".join("{" + ", ".join(group) + "}" for group in self.groups)
-        return f"{start} Not significantly different: {groups}."
+        if len(groups) <= LONGEST_LISTING:
+            return f"{start} Not significantly different: {groups}."
+        behind = int((self.ranks > self.ranks.iloc[0] + self.critical_difference).sum())
+        return (
+            f"{start} Significantly behind the best, {self.ranks.index[0]}: "
+            f"{behind} of the other {len(self.ranks) - 1} learners."
+        )
 
     def __str__(self) -> str:
         test = self.friedman

@@ -138,6 +138,13 @@ def test_names_stay_text_in_html_and_markdown(awkward):
         assert Page(html).cells[:8] == ["Data set", *AWKWARD, AWKWARD[0]]
 
 
+def test_many_overlapping_groups_are_counted_and_not_listed():
+    results = wb.Results(simulated(6, [f"learner number {i}" for i in range(20)], repeats=1))
+    test = results.nemenyi()
+    behind = (test.p_values[test.ranks.index[0]] < 0.05).sum()
+    assert f"{behind} of the other 19 learners" in str(results)
+
+
 def test_control_characters_do_not_reach_a_terminal():
     assert "a [31m b" in str(from_columns(**{"a\x1b[31m\nb": [0.1]}))
 
@@ -182,15 +189,23 @@ def test_latex_compiles_with_any_common_character(tmp_path):
     assert "Mean rank" in typeset(tmp_path, wb.Results(simulated(names, 2, repeats=1)).to_latex())
 
 
+def test_six_learners_fit_one_latex_table(tmp_path):
+    results = wb.Results(simulated(3, ["NB", "WANBIA-CLL", "WANBIA-MSE", "A1DE", "TAN", "RF"]))
+    assert "Part" not in typeset(tmp_path, results.to_latex(baseline="NB"))
+
+
 def test_a_long_and_wide_latex_table_fits_its_pages(tmp_path):
     learners = [f"WANBIA(objective='cll', m={i})" for i in range(10)]
     results = wb.Results(simulated(70, learners, repeats=1, caveat=CAVEAT))
     table = results.to_latex(baseline=learners[0])
     pages = typeset(tmp_path, table).split("\f")[:-1]
     assert "longtable" in table
+    assert "Part 1" in table
+    assert "Part 1" not in results.to_latex(width=2000)
     assert all("Caution" in page for page in pages)
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 def test_the_report_is_self_contained_and_complete(tmp_path, awkward):
     awkward.to_html(tmp_path / "report.html", title="<i>Ours</i>")
     html = (tmp_path / "report.html").read_text(encoding="utf-8")

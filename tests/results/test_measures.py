@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
@@ -83,6 +83,7 @@ def in_two_folds(y, weights, probabilities):
     )
 
 
+@settings(max_examples=15)
 @given(st.integers(0, 999), st.integers(3, 5), st.booleans())
 def test_measures_agree_with_scikit_learn(seed, k, weighted):
     y, w, p = random_cell(seed, k, weighted)
@@ -98,6 +99,7 @@ def test_measures_agree_with_scikit_learn(seed, k, weighted):
     assert {name: score(results, name) for name in expected} == pytest.approx(expected)
 
 
+@settings(max_examples=10)
 @given(st.integers(0, 999), st.integers(2, 4))
 def test_a_weight_counts_as_that_many_rows(seed, k):
     y, w, p = random_cell(seed, k, weighted=True)

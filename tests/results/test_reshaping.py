@@ -112,6 +112,8 @@ def test_wide_tables_may_hold_their_names_in_a_column(tmp_path):
 
 def test_the_published_scores_load():
     results = wb.Results.from_scores(shared_path("paper", "published.csv"))
+    only = wb.Results.from_scores(shared_path("paper", "published.csv"), metric="RMSE")
+    assert only.metrics == ["rmse"]
     assert results.select("iris", "NB").table("bias").iloc[0, 0] == 0.0503
 
 
@@ -126,6 +128,11 @@ def test_the_published_scores_load():
         (pd.DataFrame({"dataset": ["x"], "learner": ["A"], "acc": [1]}), {}, "named 'value'"),
         (pd.DataFrame({"A": [1]}), {"metric": "cost"}, "say lower_is_better"),
         (pd.DataFrame({"A": [1]}), {"lower_is_better": False}, "another name"),
+        (
+            pd.DataFrame({"dataset": ["x", None], "learner": "A", "value": 1}),
+            {},
+            "Row 2 .* dataset",
+        ),
         ("absent.csv", {}, "Cannot read"),
         ([[1, 2]], {}, "DataFrame or a CSV file"),
     ],

@@ -21,12 +21,13 @@ font-size:inherit;font-variant-numeric:tabular-nums;border-block:1.5px solid #88
 .wb-sheet table.wb-table :is(th,td){padding:.22em .6em;text-align:right;border:0;max-width:none}
 .wb-sheet table.wb-table td{white-space:nowrap}
 .wb-sheet table.wb-table th{font-weight:400;text-align:left}
+.wb-sheet table.wb-table th:first-child{position:sticky;left:0;backdrop-filter:blur(40px)}
 .wb-sheet table.wb-table th>div{display:inline-block;width:max-content;max-width:18em;
 overflow-wrap:anywhere}
 .wb-sheet table.wb-table thead th{font-weight:600;vertical-align:bottom;
 border-bottom:1px solid #888}
 .wb-sheet table.wb-table thead th+th{text-align:right}
-.wb-sheet table.wb-table thead th+th>div{max-width:9em}
+.wb-sheet table.wb-table thead th+th>div{max-width:14em}
 .wb-sheet table.wb-marked thead th+th{padding-right:1.6em}
 .wb-sheet table.wb-table tfoot{border-top:1px solid #888}
 .wb-sheet table.wb-table td.wb-better{background:#0072b233}

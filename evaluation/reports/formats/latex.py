@@ -1,5 +1,7 @@
 """A sheet as booktabs tables, split so that each fits the width of a page."""
 
+import math
+import re
 import textwrap
 import unicodedata
 from typing import TYPE_CHECKING
@@ -10,9 +12,9 @@ if TYPE_CHECKING:
     from evaluation.reports.sheet import Box, Row, Sheet
 
 MOST_FLOAT_LINES = 34  # more would not fit a page, so they go in a longtable
-# In digits of \small type: the text width of the article class, and the gap between columns.
-ROOM, GAP = 74, 2
-LABEL_WIDTH, HEADING_WIDTH = 22, 12
+ARTICLE_WIDTH = 345  # points
+DIGIT = 4.25  # points in \footnotesize type: the unit of the widths below
+GAP, LABEL_WIDTH, HEADING_WIDTH, LONGEST_WORD = 2, 22, 9, 22
 
 _COMMANDS = {
     **{each: f"\\{each}" for each in "&%$#_{}"},
@@ -29,8 +31,8 @@ _COMMANDS = {
     "≤": r"$\leq$",
     "≥": r"$\geq$",
     "λ": r"$\lambda$",
-    "–": "--{}",
-    "—": "---{}",
+    "–": r"\textendash{}",
+    "—": r"\textemdash{}",
     "’": "'",
     "…": r"\dots{}",
     **{each: each for each in "ßæÆœŒøØłŁ°µ"},
@@ -41,14 +43,15 @@ _MARKS = {"v": r"\rlap{\,v}", "*": r"\rlap{\,$\ast$}"}
 
 
 def escape(text: str) -> str:
-    line = unicodedata.normalize("NFC", one_line(text)).replace("--", "-\0-").replace("--", "-\0-")
-    return "".join("{}" if each == "\0" else _character(each) for each in line)
+    line = "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
+    line = re.sub(r"(?<![^ (=])'(?=\S)", "`", line)  # an opening quotation mark
+    return re.sub(r"-(?=-)", "-{}", line)  # two hyphens would become a dash
 
 
 def _character(character: str) -> str:
     if character in _COMMANDS:
         return _COMMANDS[character]
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     if character.isascii() or (
         character < "\u017f" and letter.isascii() and {*accents} <= _ACCENTS
     ):
@@ -60,14 +63,16 @@ def _character(character: str) -> str:
     return f"{{\\ifdefined\\Umathchar {character}\\else(U+{ord(character):04X})\\fi}}"
 
 
-def render(sheet: "Sheet") -> str:
+def render(sheet: "Sheet", width: float) -> str:
     rows = sheet.body + sheet.footer
     labels = [_wrapped(label, LABEL_WIDTH) for label in [sheet.corner, *(r.label for r in rows)]]
     widths = [
         GAP + max([*map(_width, _wrapped(name, HEADING_WIDTH)), *(_room(r.boxes[i]) for r in rows)])
         for i, name in enumerate(sheet.columns)
     ]
-    room = ROOM - GAP - max(_width(line) for label in labels for line in label)
+    room = (
+        int(min(width, 1e6) / DIGIT) - GAP - max(_width(line) for label in labels for line in label)
+    )
     blocks = column_blocks(widths, room)
     long = sum(map(len, labels)) > MOST_FLOAT_LINES
     tables = [
@@ -88,10 +93,12 @@ def _table(sheet: "Sheet", block: slice, part: str, long: bool) -> str:
     rows = [*map(line, sheet.body), *footer]
     legend = "The best of each row is in bold" if sheet.has_best else ""
     sentences = [sheet.title, part, sheet.subtitle, sheet.caution, legend, *sheet.notes]
-    words = " ".join(f"{escape(each.rstrip('.'))}." for each in sentences if each)
+    words = " ".join(
+        f"{escape(each[0].upper() + each[1:].rstrip('.'))}." for each in sentences if each
+    )
     caption = f"\\caption[{{{escape(sheet.title)}}}]{{{words}}}"
     columns = f"{{l{'r' * len(names)}}}"
-    size = r"\small\setlength{\tabcolsep}{4.5pt}"
+    size = r"\footnotesize\setlength{\tabcolsep}{4.25pt}"
     if long:
         again = ". ".join(filter(None, [f"{sheet.title}, continued", sheet.caution.rstrip(".")]))
         start = [
@@ -118,7 +125,8 @@ def _cell(box: "Box") -> str:
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(one_line(text), width) or [""]
+    lines = textwrap.wrap(one_line(text), width, break_long_words=False)
+    return [part for line in lines for part in textwrap.wrap(line, LONGEST_WORD)] or [""]
 
 
 def _stacked(text: str, width: int, side: str) -> str:
@@ -131,9 +139,12 @@ def _stacked(text: str, width: int, side: str) -> str:
 
 
 def _width(text: str) -> int:
-    """In digits, than which a capital is half as wide again."""
-    return len(text) + (sum(each.isupper() or each in "mw&%#<>" for each in text) + 1) // 2
+    """In digits, which are narrower than capitals and wider than an i."""
+    wide = sum(each.isupper() or each in "mw&%#<>" for each in text)
+    narrow = sum(each in "fijlrst.,'-() " for each in text)
+    spelled_out = sum("U+" in _character(each) for each in text)
+    return math.ceil(len(text) + 0.55 * wide - 0.25 * narrow) + 8 * spelled_out
 
 
 def _room(box: "Box") -> int:
-    return len(box.text) + box.best
+    return _width(box.text) + box.best

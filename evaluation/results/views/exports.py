@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
-from evaluation.reports.formats import csv
+from evaluation.reports.formats import csv, latex
 from evaluation.results.entries import Evaluated
 from evaluation.results.measuring.measure import Measure
 from evaluation.results.measuring.pool import Unavailable
@@ -41,11 +41,16 @@ class Exports(Report):
         return _delivered(csv.render([row | {"caveat": self._setup.caveat} for row in rows]), path)
 
     def to_latex(
-        self, path: Destination = None, metric: Metric = None, **options: Any
+        self,
+        path: Destination = None,
+        metric: Metric = None,
+        *,
+        width: float = latex.ARTICLE_WIDTH,
+        **options: Any,
     ) -> str | None:
-        """`score_table(metric, **options)` in booktabs style, split to fit a page."""
+        """`score_table(metric, **options)` in booktabs style, split to fit `width` points."""
         _check(path)
-        return _delivered(self.score_table(metric, **options).to_latex(), path)
+        return _delivered(self.score_table(metric, **options).to_latex(width), path)
 
     def to_markdown(
         self, path: Destination = None, metric: Metric = None, **options: Any

@@ -159,7 +159,7 @@ class Plots(Details, Reshaping):
         pools, notes = self._pools(dataset, learners)
         learner, repeats = next(iter(pools.items()))
         classes, number = repeats[0].truth.classes, _class_number(repeats[0], label)
-        sizes = sum(pool.confusion for pool in repeats).sum(axis=1)
+        sizes = np.sum([pool.confusion.sum(axis=1) for pool in repeats], axis=0)
         present = [int(each) for each in np.flatnonzero(sizes)]
         if number is None and len(present) == 2:
             number = min(reversed(present), key=lambda each: sizes[each])

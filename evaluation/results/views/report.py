@@ -1,7 +1,7 @@
 """What goes into the HTML report."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -36,13 +36,13 @@ class Report(Sheets, Plots):
             if other is not measure and other.name in self.metrics:
                 with contextlib.suppress(DataError):
                     others.append(page.Folded(other.title, [table(other)]))
-        plots = [self.plot_bias_variance, self.plot_times]
+        others += _drawn([self.plot_bias_variance, self.plot_times])
         sections = [
             Section("Scores", [table(measure)]),
             Section("Across the data sets", list(self._across(measure, alpha))),
             Section("In detail", list(self._in_detail())),
             Section("Learning curves", list(self._curves(measure))),
-            Section("Other measures", others + _drawn(plots) if others else []),
+            Section("Other measures", others),
         ]
         return page.render(
             title, self._setup, self._sizes, sections, self.failures, self.unfinished
@@ -78,7 +78,7 @@ class Report(Sheets, Plots):
             yield f"These are the first {len(shown)} of {len(datasets)} data sets."
 
 
-def _drawn(plots: list[Callable[[], "Figure"]]) -> list[Part]:
+def _drawn(plots: Sequence[Callable[[], "Figure"]]) -> list[Part]:
     """Those of the plots that these results allow."""
     parts: list[Part] = []
     for plot in plots:

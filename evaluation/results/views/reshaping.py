@@ -35,14 +35,17 @@ class Reshaping(Tables):
         """Results from a DataFrame or a CSV file, for the tests and plots across data sets.
 
         The table has a row per data set and a column per learner, and `metric` (by default
-        "error") says what it holds. Or it is tidy: dataset, learner, metric and value.
+        "error") says what it holds. Or it is tidy: dataset, learner, metric and value,
+        and `metric` may pick one of its measures.
         `sizes` gives the data sets' rows, for `by_size`.
         """
         frame = supplied.frame_of(table)
         scores = supplied.scores_in(frame, metric or frame.attrs.get("metric", "error"))
+        if metric is not None:
+            scores = supplied.only(metric, scores)
         said = supplied.stated(frame, "lower_is_better", "metric")
         directions = {name: word.lower() == "true" for name, word in said.items()}
-        if "metric" in frame.attrs:
+        if "metric" in frame.attrs and lower_is_better is None:
             directions[frame.attrs["metric"]] = frame.attrs.get("lower_is_better")
         caveats = [caveat, frame.attrs.get("caveat", "")]
         caveats += supplied.stated(frame, "caveat", "caveat").values()
@@ -51,10 +54,8 @@ class Reshaping(Tables):
         for name in dict.fromkeys(each.metric for each in scores):
             direction = directions.get(name, lower_is_better)
             results._supplied_measures[key_of(name)] = supplied.measure_named(name, direction)
-        rows = {
-            **supplied.stated(frame, "n_rows", "dataset"),
-            **dict({} if sizes is None else sizes),
-        }
+        rows: dict[str, int | str] = dict(supplied.stated(frame, "n_rows", "dataset"))
+        rows.update({} if sizes is None else sizes)
         results._sizes = {each.dataset: _size(each.dataset, rows) for each in scores}
         cells: dict[Place, dict[str, float]] = {(d, each): {} for d, each, _ in results._grid()}
         for dataset, learner, name, value in scores:
@@ -103,7 +104,8 @@ class Reshaping(Tables):
         """These results with more data sets, learners or supplied measures."""
         if strangers := [type(each).__name__ for each in others if not isinstance(each, Tables)]:
             raise DataError(f"combine takes Results, one an argument, not a {strangers[0]}.")
-        parts, whole = [self, *others], copy.copy(self)
+        parts: list[Tables] = [self, *others]
+        whole = copy.copy(self)
         whole._learners = list(dict.fromkeys(each for part in parts for each in part._learners))
         whole._sizes, whole._entries, whole._supplied_measures = {}, {}, {}
         truths: dict[str, Truth] = {}
