@@ -119,9 +119,9 @@ def test_a_run_in_any_state_displays(states, test):
 
 
 def test_a_run_that_has_not_begun_displays():
-    results = wb.Results(Record(Setup("ten folds"), {}, [], {}))
+    results = wb.Results(Record(Setup("10 folds"), {}, [], {}))
     for text in (str(results), results._repr_html_(), results.to_latex(), results.to_html()):
-        assert "ten folds" in text
+        assert "10 folds" in text
 
 
 def test_a_wide_table_is_folded_to_the_terminal(monkeypatch):
