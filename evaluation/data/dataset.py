@@ -197,10 +197,14 @@ class Dataset:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write ARFF, CSV or TSV, as the name ends. A further .gz, .bz2 or .xz packs the file.
 
-        The class becomes the last column, where `wb.load` and Weka look for it.
+        The class becomes the last column, where `wb.load` and Weka look for it. Columns that
+        are set aside become strings, and so stay aside.
         """
         order = [*self._frame.columns.drop(self.target), self.target]
-        save_table(path, self._frame[order], self.name, self._table.weights)
+        frame = self._frame[order].copy(deep=False)
+        for column in self._set_aside:
+            frame[column] = converted(frame[column], "string")
+        save_table(path, frame, self.name, self._table.weights)
 
     def _headline(self) -> str:
         n_attributes = self._frame.shape[1] - len(self._set_aside) - 1

@@ -23,7 +23,7 @@ class Limits:
     columns: int = 100_000
     labels: int = 100_000
     line_length: int = 16 << 20
-    unpacked_bytes: int = 8 << 30
+    unpacked_bytes: int = 2 << 30
     sparse_cells: int = 1 << 30
 
     def __post_init__(self) -> None:

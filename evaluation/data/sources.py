@@ -65,9 +65,7 @@ def named_errors(source: Any) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        if not isinstance(source, str | os.PathLike) or os.fspath(source) in str(error)[:300].split(
-            ": "
-        ):
+        if not isinstance(source, str | os.PathLike):
             raise
         raise DataError(f"{os.fspath(source)}: {error}") from error.__cause__
 

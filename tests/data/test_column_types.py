@@ -104,9 +104,12 @@ def test_three_decimals_are_ordinary_in_a_csv_or_tsv_file(load, sep):
     assert load(one_column("1.234", "5.678", sep=sep)).X["x"].tolist() == [1.234, 5.678]
 
 
-@pytest.mark.parametrize("texts", [["2", "3", "4", "5more"], ["2", "4", "more", "2", "4", "more"]])
+@pytest.mark.parametrize(
+    "texts",
+    [["- 500", "- 500", "500+"], ["2", "3", "4", "5more"], ["2", "4", "more", "2", "4", "more"]],
+)
 def test_a_scale_with_a_word_is_nominal_and_says_so(load, texts):
-    with pytest.warns(wb.DataWarning, match=f"'x' as labels.*{texts[-1]}"):
+    with pytest.warns(wb.DataWarning, match=f"'x' as labels.*{texts[-1][:3]}"):
         assert load(one_column(*texts)).X["x"].tolist() == texts
 
 
@@ -134,6 +137,12 @@ def test_types_and_formats_override_the_guess(load):
 
 def test_a_missing_value_code_matches_by_number(load):
     assert values(load(one_column("-999.0", "3"), missing_values=[-999]).X["x"]) == [None, 3]
+
+
+def test_an_empty_column_may_be_filled_in_a_later_file(load):
+    train = load("x,remark,y\n1,,p\n2,,q\n")
+    with pytest.warns(wb.DataWarning, match="'remark' has 'late'"):
+        assert load("x,remark,y\n1,late,p\n", like=train).X["remark"].tolist() == ["late"]
 
 
 def test_infinities_become_missing(load):

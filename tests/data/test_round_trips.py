@@ -97,6 +97,14 @@ def test_the_class_is_saved_last(load, tmp_path):
     assert wb.load(tmp_path / "t.arff").target == "town"
 
 
+def test_columns_set_aside_stay_aside(tmp_path):
+    frame = pd.DataFrame({"id": range(6), "w": [1, 2.5] * 3, "x": [4, 2] * 3, "y": list("pq" * 3)})
+    wb.load(frame, weights="w").save(tmp_path / "t.arff")
+    back = wb.load(tmp_path / "t.arff")
+    assert (back.X.columns.tolist(), back.weights.tolist()) == (["x"], [1, 2.5] * 3)
+    assert cells(back.frame)[1] == ["1", "2.5", 2, "q"]
+
+
 def test_formulas_stay_text_in_a_spreadsheet(tmp_path):
     labels = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "-1"]
     wb.load(pd.DataFrame({"=x": [-1.5] * 6, "y": labels})).save(tmp_path / "t.csv")

@@ -56,7 +56,7 @@ def _parts(reader: RowReader, blocks: Blocks, limits: Limits | None) -> Iterator
 
 
 def _joined(reader: RowReader, parts: list[Rows]) -> Rows:
-    """Empties `parts` as it goes, so that the rows are not held twice."""
+    """Empties `parts` as it goes."""
     if len(parts) == 1:
         return parts.pop()
     end = sum(part.n_rows for part in parts)

@@ -15,6 +15,7 @@ from filters.errors import DataError
 Record: TypeAlias = tuple[int, list[str]]
 
 _SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 1 << 20
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars", " ": "blanks"}
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _COMMA_IN_TEXT = re.compile(r"(?<!\d),|,(?!\d)")
@@ -34,7 +35,11 @@ def read_records(
         io.StringIO(block.decode(), newline="") for _, block in blocks
     )
     skipped = options.skip_lines or 0
-    sample = list(itertools.islice(lines, skipped, skipped + _SAMPLE_LINES))
+    sample, size = [], 0
+    for line in itertools.islice(lines, skipped, skipped + _SAMPLE_LINES):
+        sample.append(line)
+        if (size := size + len(line)) > _SAMPLE_CHARACTERS:
+            break
     separator = options.sep
     if sample and (declared := _SEP_LINE.fullmatch(sample[0])) and declared[1] != '"':
         separator, sample, skipped = separator or declared[1], sample[1:], skipped + 1

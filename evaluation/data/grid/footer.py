@@ -35,7 +35,8 @@ def why_not_data(record: Record, above: list[Record], is_whole_table: bool) -> s
         is_prose = len(word.split()) > 1 + max(len(cell.split()) for cell in column or [""])
         is_set_off = line > above[-1][0] + 1 or len(above[-1][1]) == 1
         is_remark = is_prose or is_set_off or ": " in word or word[0] in "#*("
-        if len(filled) == 1 < width and is_remark:
+        is_leftmost = not any(cell.strip() for _, row in above for cell in row[:j])
+        if len(filled) == 1 < width and is_remark and is_leftmost:
             return "a remark"
     return _sums(filled, words, above) if is_whole_table else None
 

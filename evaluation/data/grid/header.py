@@ -74,13 +74,12 @@ def find_top(
     rows = [(line, [unpadded(cell) for cell in cells]) for line, cells in sample]
     if not rows:
         raise DataError("There are no rows: the file is empty.")
-    options.limits.check("columns", max(extent(cells) for _, cells in rows), "The table")
-    if options.skip_lines is None and (n_titles := _count_titles(rows, options)):
+    if options.skip_lines is None and (n_titles := _count_titles(rows, options, like)):
         titles, rows = rows[:n_titles], rows[n_titles:]
         are_plain = all(_filled(cells) == 1 and not is_number(cells[0]) for _, cells in titles)
         (notes.guessed if are_plain else notes.changed)(
             f"Skipped {counted(n_titles, unit.lower())} above the table, from "
-            f"{quoted(next(filter(None, titles[0][1])))} on (skip_lines=)."
+            f"{quoted(next(filter(None, titles[0][1]), ''))} on (skip_lines=)."
         )
     has_header = options.header
     if has_header is None:
@@ -120,35 +119,41 @@ def _filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def _count_titles(rows: list[Record], options: Options) -> int:
+def _count_titles(rows: list[Record], options: Options, like: Template | None) -> int:
     lower = [cells for _, cells in rows[min(len(rows) // 2, _MOST_TITLES) :]]
     width = _usual([len(cells) for cells in lower])
     most_filled = max(_filled(cells[:width]) for cells in lower)
-    for k, (line, cells) in enumerate(rows[:-1]):
-        next_line, next_cells = rows[k + 1]
-        is_sparse = (_filled(cells) == 1 and most_filled > 2) or 2 * _filled(cells) < most_filled
-        is_remark = cells[0].startswith(("#", "%", "//"))
-        is_set_off = next_line > line + 1 and k + 2 < len(rows) and rows[k + 2][0] == next_line + 1
-        if len(cells) == 1 < width - 1 or (is_remark and len(cells) != width):
-            continue
-        if not (is_sparse or is_remark or is_set_off or _filled(cells) < _filled(next_cells)):
-            return k
-        body = _Body(rows[k + 2 : k + 2 + 3 * _ROWS_TO_JUDGE], options)
-        if is_sparse and _is_value(next(filter(None, cells))) and len(cells) == width and not k:
-            return k
-        words, values, _, known = body.sort(next_cells)
-        is_above_header = (words or not body.measures) and not values and not known
-        if not (
-            is_above_header
-            or (is_sparse and _filled(next_cells) <= max(_filled(cells), 2) < most_filled)
-        ):
-            return k
-        # Without numbers to go by, a header that lacks only its first name is still a header.
-        if not (words or is_sparse or is_remark or is_set_off or not cells[-1]):
-            return k
-        if not cells[0] and _filled(cells) == width - 1 > 1 and not next_cells[0]:
+    for k in range(len(rows) - 1):
+        cells = rows[k][1]
+        is_known_header = like and like.is_header(cells)
+        # A row of data may be nearly empty, but no title is a number alone.
+        is_first_data = not k and len(cells) == width and _is_value(next(filter(None, cells), ""))
+        if is_known_header or is_first_data or not _is_title(rows[k:], width, most_filled, options):
             return k
     return 0
+
+
+def _is_title(rows: list[Record], width: int, most_filled: int, options: Options) -> bool:
+    """Whether the first of these rows stands above the table."""
+    (line, cells), (next_line, next_cells) = rows[:2]
+    filled, next_filled = _filled(cells), _filled(next_cells)
+    is_remark = cells[0].startswith(("#", "%", "//"))
+    if len(cells) == 1 < width or (is_remark and len(cells) != width):
+        return True
+    is_sparse = filled == 1 < most_filled - 1 or 2 * filled < most_filled
+    if is_sparse and next_filled <= max(filled, 2) < most_filled:
+        return True  # Another title follows.
+    is_stamp = filled == extent(cells) == 2 and (cells[0].endswith(":") or is_date(cells[1]))
+    is_set_off = next_line > line + 1 and len(rows) > 2 and rows[2][0] == next_line + 1
+    stands_out = is_sparse or is_remark or is_stamp or (is_set_off and next_filled >= filled)
+    if not stands_out and filled >= next_filled:
+        return False
+    body = _Body(rows[2 : 3 * _ROWS_TO_JUDGE], options)
+    words, values, _, known = body.sort(next_cells)
+    if values or known:
+        return False
+    # Without numbers to go by, a header that lacks only its first name is still a header.
+    return bool(words) if body.measures else stands_out or not cells[-1]
 
 
 def _has_only_words(cells: list[str]) -> bool:

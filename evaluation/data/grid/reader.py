@@ -10,10 +10,10 @@ import pandas as pd
 from evaluation.data.grid import footer
 from evaluation.data.grid.delimited import Record
 from evaluation.data.grid.header import Top, extent, find_top
-from evaluation.data.options import Kind, Options, check_column
+from evaluation.data.options import Kind, Limits, Options, check_column
 from evaluation.data.reading import Notes, Reading, frame_of
 from evaluation.data.template import Template, numbered_names
-from evaluation.data.text.cells import Cells, label_in
+from evaluation.data.text.cells import Cells, label_in, unpadded
 from evaluation.data.text.columns import ColumnReader
 from filters.data.arrays import Array
 from filters.errors import DataError, counted, quoted
@@ -46,7 +46,7 @@ def read_grid(
     chunk_cells: int | None = None,
 ) -> Iterator[Reading]:
     """The whole table, or parts of about `chunk_cells` cells."""
-    records = (record for record in grid.records if any(map(str.strip, record[1])))
+    records = _filled_records(grid, options.limits, notes)
     sample = list(itertools.islice(records, _SAMPLE_ROWS))
     if options.skip_footer and len(sample) < _SAMPLE_ROWS:
         judged = sample[: -options.skip_footer] or sample
@@ -73,6 +73,17 @@ def read_grid(
             set_aside[name] = "row names"
         yield Reading(frame, notes, set_aside)
         first_row += len(frame)
+
+
+def _filled_records(grid: Grid, limits: Limits, notes: Notes) -> Iterator[Record]:
+    for record in grid.records:
+        line, cells = record
+        if len(cells) > limits.columns:
+            limits.check("columns", extent(cells), f"{grid.unit} {line}")
+        if any(map(unpadded, cells)):
+            yield record
+        elif len(cells) > 1:
+            notes.guessed("Skipped rows in which every cell is empty.")
 
 
 def _batches(
@@ -135,9 +146,8 @@ def _check_length(line: int, cells: list[str], top: Top) -> None:
 
 
 def _packed(rows: list[Record], width: int) -> _Batch:
-    cells = np.empty((len(rows), width), dtype=object)
-    if rows:
-        cells[:] = [row for _, row in rows]
+    in_turn = itertools.chain.from_iterable(row for _, row in rows)
+    cells = np.fromiter(in_turn, object, len(rows) * width).reshape(-1, width)
     columns = []
     for column in cells.T:
         codes, texts = pd.factorize(column)

@@ -139,7 +139,7 @@ class ColumnReader:
             return False
         is_scale = (
             n_numbers <= FEW_NUMBERS
-            and all(cells.texts[k].lstrip("+-").isdecimal() for k in np.flatnonzero(is_numeric))
+            and all(map(float.is_integer, numbers.by_mark["."][is_numeric].tolist()))
             and all(counts[k] > 1 or _RANGE.fullmatch(cells.texts[k]) for k in words)
         )
         if is_scale or len(words) > max(_FEW_WORDS, n_numbers / 4):

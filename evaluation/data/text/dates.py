@@ -41,7 +41,7 @@ _LAST_SHORT_YEAR = 68  # As in POSIX: 68 is 2068, and 69 is 1969.
 
 
 def is_date(text: str) -> bool:
-    return any(_iso(text, order) for order in ORDERS)
+    return not text.replace(".", "", 1).isdecimal() and any(_iso(text, order) for order in ORDERS)
 
 
 def read_dates(texts: Sequence[str]) -> dict[str, Array]:

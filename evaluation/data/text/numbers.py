@@ -67,6 +67,8 @@ def read_numbers(texts: Sequence[str]) -> Numbers:
 
 
 def is_number(text: str) -> bool:
+    if text.isascii() and text.replace(".", "", 1).isdecimal():
+        return True
     point, comma, _ = _number(text)
     return point == point or comma == comma
 
