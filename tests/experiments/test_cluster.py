@@ -50,7 +50,7 @@ def test_a_run_that_loses_a_worker_equals_the_serial_run(client, tmp_path, monke
     learners = {"NB": Logged(log=str(log), free_fits=6), "TAN": "TAN", "Raises": Raises}
     started = wb.Experiment(["iris", mixed()], learners, protocol).start(executor=client)
     try:
-        eventually(lambda: len(fits(log)) == 8 or started.finished)
+        eventually(lambda: len(fits(log)) > 6 or started.finished)
         fitting = fits(log)[-1]
         victim = psutil.Process(fitting).ppid()
         assert victim in client.run(os.getpid).values()

@@ -1,13 +1,16 @@
 import os
 import sys
 import threading
+import time
+import types
+from unittest.mock import Mock
 
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 
 import workbench as wb
 from classifiers import registry
-from evaluation.experiments.execution import choice
+from evaluation.experiments.execution import choice, processes
 from tests.experiments.support import (
     FOUR_FOLDS,
     Crashes,
@@ -65,6 +68,20 @@ def test_workers_have_one_thread_and_no_widgets_or_plots():
             raise ValueError(loaded, threads)
 
     assert run("iris", Looks, n_jobs=2).failures.message[0] == "ValueError: (set(), {1})"
+
+
+def test_an_idle_worker_is_replaced_once_a_users_module_is_edited(tmp_path, monkeypatch):
+    module = types.ModuleType("mine")
+    module.__file__ = str(file := tmp_path / "mine.py")
+    file.touch()
+    monkeypatch.setitem(sys.modules, "mine", module)
+    monkeypatch.setattr(processes, "_idle", {})
+    worker = Mock(started_at=time.time() + 10)
+    for edited, n_kills in [(worker.started_at - 5, 0), (worker.started_at + 5, 1)]:
+        os.utime(file, (edited, edited))
+        processes._release(worker, processes._surroundings())
+        assert processes._hire(1) == [worker]
+        assert worker.kill.call_count == n_kills
 
 
 def test_a_crash_is_blamed_on_the_right_learner():

@@ -99,7 +99,7 @@ def _fresh(prototype: Learner) -> Learner:
     if not all(isinstance(value, _UNCHANGING) for value in state.values()):
         return copy.deepcopy(prototype)
     learner = object.__new__(type(prototype))
-    vars(learner).update(state)
+    learner.__dict__.update(state)
     return learner
 
 
