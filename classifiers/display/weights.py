@@ -60,7 +60,7 @@ def _heat_map(ax: Any, weights: pd.DataFrame) -> None:
     reach = max(np.abs(values - 1).max(), 0.01)
     edges = np.arange(n_classes + 1) - 0.5, np.arange(len(values) + 1) - 0.5
     mesh = ax.pcolormesh(*edges, values, cmap="RdBu", norm=CenteredNorm(1, reach))
-    ax.figure.colorbar(mesh, ax=ax, label="Weight (white: 1)", aspect=max(8, len(values)))
+    ax.figure.colorbar(mesh, ax=ax, label="Weight (no colour: 1)", aspect=max(8, len(values)))
     named = range(0, n_classes, -(-n_classes // _MOST_NAMED_CLASSES))
     names = [plain(weights.columns[k], 18) for k in named]
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
