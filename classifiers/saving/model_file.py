@@ -46,7 +46,7 @@ def _packed(model: Any) -> tuple[Any, list[Any]]:
 
 def load_model(path: str | os.PathLike[str]) -> Any:
     """The fitted learner in a file from `save_model`. Opening it runs no code from the file."""
-    source = Path(path).expanduser()
+    source = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib fails on a ~ that names no user)
     try:
         file = source.open("rb")
     except OSError as error:

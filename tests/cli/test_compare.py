@@ -120,6 +120,7 @@ def test_a_failure_or_ctrl_c_still_shows_the_rest(cli, fault, status):
         ("iris --learners NB,nb", "given twice"),
         ("iris --learners ,", "No learner"),
         ("iris --metric rmes", "Did you mean 'rmse'?"),
+        ("iris --metric error,bias --repeats 1", "--repeats 2"),
         ("iris --baseline KDB", "not among the learners"),
         ("iris --target speces", "There is no column"),
         ("iris --report absent/r.html", "no folder absent"),

@@ -17,6 +17,11 @@ def test_commas_part_learners_only_outside_brackets():
     assert logistic.penalties == (100.0, 1)
 
 
+def test_one_value_serves_as_a_list():
+    assert parse_learner("LR-Reg(penalties=5)").penalties == [5]
+    assert parse_learner("KeepColumns(columns=5) + NB").filters[0].columns == [5]
+
+
 def test_text_needs_no_quotes():
     assert parse_learner("NB(numeric=equal-width)").numeric == "equal-width"
     assert parse_learner("RF(random_state=none)").random_state is None
@@ -44,6 +49,7 @@ def test_a_label_reads_back_as_its_learner(name):
         ("InfoGian + NB", "Did you mean 'InfoGain'"),
         ("NB + TAN", "No filter is named 'NB'"),
         ("NB +", "a name is missing"),
+        ("LR-Reg(penalties=abc)", "a list of numbers"),
         ("NB,TAN", "Give one learner"),
     ],
 )

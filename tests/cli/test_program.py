@@ -44,6 +44,7 @@ def test_learners_lists_the_registry_and_describes_one(cli):
         ("train iris", "--output"),
         ("train iris -o m --type zip", "zip=nominal"),
         ("predict m", "DATA"),
+        ("train iris --output=", "the name is empty"),
         ("explore --port 70000", "to 65535"),
     ],
 )

@@ -178,3 +178,8 @@ def test_a_kept_attribute_is_written_by_value_and_never_rounded(cli):
     assert table.iloc[0, :2].tolist() == ["12", "2030-03-04"]
     ended = predicted(cli, f"n,day\n{2**53 + 1},2030-03-04\n", "--keep=n", model="m")
     assert (ended.status, ended.out) == (1, "") and "--type n=string" in ended.err
+
+
+def test_a_tilde_that_names_no_user_is_part_of_a_name(cli, shop):
+    assert cli("predict", "shop.model", "shop.csv", "-o", "~$out.csv").status == 0
+    assert Path("~$out.csv").read_text().startswith("predicted,")

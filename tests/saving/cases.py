@@ -1,9 +1,12 @@
 """Fitted models of every kind that a file can hold."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 
 import workbench as wb
+from classifiers.dependent import row_counts
 from tests.learners import BUILT_IN, quick
 from tests.tables import mixed_table
 
@@ -25,6 +28,8 @@ CASES = {
         f"Filtered-{name}": lambda filters=filters: wb.Filtered("TAN", filters=filters())
         for name, filters in _FILTERS.items()
     },
+    "A1DE-from-rows": wb.A1DE,
+    "TAN-from-rows": wb.TAN,
     "Filtered-RF": lambda: wb.Filtered(quick("RF"), filters=[wb.MissingAsValue()]),
 }
 
@@ -37,8 +42,15 @@ def table(seed, n_rows):
     return X, pd.Series(y.cat.set_categories(["c2", "none", "c0", "c1"]))
 
 
+def counting_as(case):
+    """Lets a small table take the path of a very large one."""
+    most = 0 if case.endswith("-from-rows") else row_counts.MOST_DENSE_CELLS
+    return mock.patch.object(row_counts, "MOST_DENSE_CELLS", most)
+
+
 def fitted(case):
-    return CASES[case]().fit(*table(seed=1, n_rows=60))
+    with counting_as(case):
+        return CASES[case]().fit(*table(seed=1, n_rows=60))
 
 
 def new_rows():

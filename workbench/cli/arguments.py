@@ -2,7 +2,9 @@
 
 import argparse
 import math
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn
 
 from filters.errors import did_you_mean, quoted
@@ -55,6 +57,14 @@ def whole_number(least: int, most: float = math.inf) -> Callable[[str], int]:
         raise argparse.ArgumentTypeError(f"expected a whole number {limits}, not {quoted(text)}")
 
     return parse
+
+
+def file_name(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the name is empty")
+    # A ~ that names no user, as in Excel's ~$book.xlsx, is part of the name.
+    expanded = os.path.expanduser(text)  # noqa: PTH111
+    return str(Path.cwd() / text) if expanded.startswith("~") else expanded
 
 
 def seconds(text: str) -> float:

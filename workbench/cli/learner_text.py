@@ -1,11 +1,13 @@
 """Learners written as tables label them: `NB`, `A1DE(m=2)`, `InfoGain(k=5) + TAN`."""
 
 import ast
+import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import workbench as wb
-from classifiers.registry import entries
+from classifiers.registry import entries, entry_named
 from filters.errors import DataError, did_you_mean, quoted
 from filters.parameters import check_parameters, parameters_of
 
@@ -30,7 +32,7 @@ def parse_learner(text: str) -> Any:
         raise DataError(f"Give one learner, not {quoted(text)}.")
     *filters, last = _split(text, "+")
     name, options = _name_and_options(last)
-    learner = wb.make(name, **options)
+    learner = wb.make(name, **_shaped(options, entry_named(name).cls))
     return wb.Filtered(learner, filters=[_filter(each) for each in filters]) if filters else learner
 
 
@@ -50,9 +52,25 @@ def _filter(text: str) -> wb.Filter:
         if key not in known:
             advice = did_you_mean(key, known) if known else "It has none."
             raise DataError(f"{cls.__name__} has no parameter {quoted(key)}. {advice}")
-    step = cls(**options)
+    step = cls(**_shaped(options, cls))
     check_parameters(step)
     return step
+
+
+def _shaped(options: dict[str, Any], cls: type) -> dict[str, Any]:
+    """Where the default is a list, one value is a list of one. A list of numbers takes no text."""
+    shaped = dict(options)
+    for name, parameter in parameters_of(cls).items():
+        if name in options and isinstance(default := parameter.default, list | tuple):
+            if not isinstance(options[name], list | tuple):
+                shaped[name] = [options[name]]
+            if default and _are_numbers(default) and not _are_numbers(shaped[name]):
+                raise DataError(f"{name} must be a list of numbers, not {options[name]!r}.")
+    return shaped
+
+
+def _are_numbers(values: Sequence[Any]) -> bool:
+    return all(isinstance(each, int | float) and abs(each) < math.inf for each in values)
 
 
 def _name_and_options(text: str) -> tuple[str, dict[str, Any]]:

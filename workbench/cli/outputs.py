@@ -11,13 +11,11 @@ from filters.files import check_writable
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path]) -> None:
     """Refuse an output that cannot be written, is also an input, or is given twice."""
-    sources = [Path(each).expanduser() for each in inputs]
+    sources = list(map(Path, inputs))
     targets: list[Path] = []
     for output in outputs:
         if output is None:
             continue
-        if not output.strip():
-            raise DataError("The name of a file to write is empty.")
         if output.endswith(("/", os.sep)):
             raise DataError(f"Cannot write {output}: it is a folder.")
         target = check_writable(output)
@@ -37,7 +35,7 @@ def check_standard_output(inputs: Iterable[str | Path]) -> None:
         output = os.fstat(sys.stdout.fileno())
     except (OSError, ValueError):
         return
-    for source in (Path(each).expanduser() for each in inputs):
+    for source in map(Path, inputs):
         if source.is_file() and os.path.samestat(output, source.stat()):
             raise DataError(f"The output goes to {source}, which is also an input.")
 

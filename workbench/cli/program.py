@@ -96,8 +96,11 @@ def _drop_output() -> None:
 
 @contextmanager
 def _terminable() -> Iterator[None]:
-    def terminate(*_: object) -> None:
-        raise _Terminated
+    received: list[int] = []
+
+    def terminate(number: int, _: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
 
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -105,5 +108,9 @@ def _terminable() -> Iterator[None]:
     previous = signal.signal(signal.SIGTERM, terminate)
     try:
         yield
+    except KeyboardInterrupt:
+        if received:
+            raise _Terminated from None
+        raise
     finally:
         signal.signal(signal.SIGTERM, previous or signal.SIG_DFL)

@@ -13,7 +13,7 @@ from evaluation.data.builtin.catalog import BUILT_IN
 from evaluation.results.measuring.registry import find_measure
 from filters.errors import DataError, counted, did_you_mean, quoted
 from workbench.cli import reading
-from workbench.cli.arguments import UsageError, seconds, whole_number
+from workbench.cli.arguments import UsageError, file_name, seconds, whole_number
 from workbench.cli.cluster import connected
 from workbench.cli.learner_text import parse_learners
 from workbench.cli.messages import as_flags, say
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data",
         nargs="*",
+        type=file_name,
         metavar="DATA",
         help="files, folders, built-in names or openml:NUMBER (default: the built-in sets)",
     )
@@ -60,16 +61,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=whole_number(-1), metavar="N", help="processes (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="compute on this Dask scheduler's workers")
     add("--time-limit", type=seconds, metavar="SECONDS", help="for one learner on one fold")
-    add("--store", metavar="FILE.sqlite", help="keep results here, and reuse those that it has")
+    add(
+        "--store",
+        type=file_name,
+        metavar="FILE.sqlite",
+        help="keep results here, and reuse those that it has",
+    )
 
     add = parser.add_argument_group("results").add_argument
     measures = ", ".join(wb.measures().index)
     add("--metric", default="error", metavar="A,B", help=f"of {measures} (default: error)")
     add("--baseline", metavar="LEARNER", help="mark what differs significantly from this one")
-    add("--report", default=DEFAULT_REPORT, metavar="FILE.html", help="default: %(default)s")
+    add(
+        "--report",
+        type=file_name,
+        default=DEFAULT_REPORT,
+        metavar="FILE.html",
+        help="default: %(default)s",
+    )
     add("--no-report", action="store_const", const=None, dest="report", help="write no report")
     add(
         "--export",
+        type=file_name,
         action="append",
         default=[],
         metavar="FILE",
@@ -82,7 +95,7 @@ def run(arguments: argparse.Namespace) -> int:
     protocol = _protocol(arguments)
     learners = _learners(arguments.learners or [DEFAULT_LEARNERS])
     baseline = _baseline(arguments.baseline, list(learners))
-    metrics = [find_measure(name, {}).name for name in arguments.metric.split(",")]
+    metrics = _metrics(arguments.metric, protocol)
     sources = _sources(arguments.data or DEFAULT_DATASETS)
     _check_endings(arguments.report, arguments.export)
     check_outputs([arguments.store, arguments.report, *arguments.export], sources)
@@ -130,6 +143,15 @@ def _protocol(arguments: argparse.Namespace) -> wb.Protocol:
     return wb.PaperProtocol(**given)
 
 
+def _metrics(text: str, protocol: Any) -> list[str]:
+    metrics = [find_measure(name, {}).name for name in text.split(",")]
+    if protocol.repeats < 2 and {"bias", "variance"} & set(metrics):
+        raise DataError(
+            "Bias and variance need rows that are tested twice: give --repeats 2 or more."
+        )
+    return metrics
+
+
 def _learners(texts: list[str]) -> dict[str, Any]:
     learners = {}
     for learner in (each for text in texts for each in parse_learners(text)):
@@ -152,7 +174,7 @@ def _baseline(text: str | None, labels: list[str]) -> str | None:
 def _sources(given: Any) -> list[str | Path]:
     sources: list[str | Path] = []
     for name in given:
-        is_folder = name and name not in BUILT_IN and Path(name).expanduser().is_dir()
+        is_folder = name not in BUILT_IN and Path(name).is_dir()
         sources += folder_files(name) if is_folder else [name]
     for source, times in Counter(map(str, sources)).items():
         if times > 1:

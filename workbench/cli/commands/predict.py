@@ -15,21 +15,32 @@ from evaluation.data.options import check_column
 from filters.errors import warn
 from filters.files import atomic_path
 from workbench.cli import reading
-from workbench.cli.arguments import whole_number
+from workbench.cli.arguments import file_name, whole_number
 from workbench.cli.outputs import check_outputs, check_standard_output
 from workbench.cli.predictions import PredictionWriter
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a file from `workbench train` or wb.save_model")
+    add(
+        "model",
+        type=file_name,
+        metavar="MODEL",
+        help="a file from `workbench train` or wb.save_model",
+    )
     add(
         "data",
-        type=lambda text: "/dev/stdin" if text == "-" else text,
+        type=lambda text: "/dev/stdin" if text == "-" else file_name(text),
         metavar="DATA",
         help="the rows to predict, which need no class; - is standard input",
     )
-    add("--output", "-o", metavar="FILE.csv", help="where to write (default: standard output)")
+    add(
+        "--output",
+        "-o",
+        type=file_name,
+        metavar="FILE.csv",
+        help="where to write (default: standard output)",
+    )
     add(
         "--keep",
         action="append",
@@ -52,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_outputs([arguments.output], inputs)
     check_standard_output(inputs)
     model = wb.load_model(arguments.model)
-    options = getattr(model, "reading_options_", {}) | reading.reading_options(arguments)
+    options = reading.reading_options(arguments)
     # A bar would run through rows that go to the same terminal.
     hidden = not sys.stderr.isatty() or (arguments.output is None and sys.stdout.isatty())
     with (

@@ -7,6 +7,7 @@ from classifiers.adapters import as_learner
 from classifiers.labels import label_of
 from filters.errors import counted, quoted
 from workbench.cli import reading
+from workbench.cli.arguments import file_name
 from workbench.cli.learner_text import parse_learner
 from workbench.cli.messages import say
 from workbench.cli.outputs import check_outputs
@@ -17,8 +18,15 @@ _REMEMBERED = ("missing_values", "date_format")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", metavar="DATA", help="a file, a built-in name, or openml:NUMBER")
-    add("--output", "-o", required=True, metavar="MODEL", help="the model file to write")
+    add("data", type=file_name, metavar="DATA", help="a file, a built-in name, or openml:NUMBER")
+    add(
+        "--output",
+        "-o",
+        type=file_name,
+        required=True,
+        metavar="MODEL",
+        help="the model file to write",
+    )
     add("--learner", default="WANBIA", metavar="NAME", help='such as "A1DE(m=2)" (default: WANBIA)')
     add("--summary", action="store_true", help="print what the model learned")
     reading.add_class_arguments(parser)

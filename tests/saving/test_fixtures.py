@@ -1,0 +1,31 @@
+"""Files from earlier releases. If one fails here, users' files fail too: see fixtures.py."""
+
+import numpy as np
+import pytest
+
+import workbench as wb
+from tests.saving.cases import CASES, counting_as
+from tests.saving.fixtures import CURRENT, ROOT, expected_of, rows_of
+
+FILES = sorted(ROOT.glob("format*/*.model"))
+
+
+def test_every_kind_of_model_has_a_file():
+    missing = [case for case in CASES if not (CURRENT / f"{case}.model").exists()]
+    assert not missing, "run: python -m tests.saving.fixtures"
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_an_old_file_gives_the_probabilities_it_was_saved_with(path):
+    model, rows = wb.load_model(path), rows_of(path.parent)
+    expected = expected_of(path.parent)[path.stem]
+    np.testing.assert_allclose(model.predict_proba(rows), expected, rtol=0, atol=1e-9)
+    assert list(model.classes_) == ["c0", "c1", "c2", "none"]
+    assert "4 classes" in str(model.summary())
+    if hasattr(model, "explain"):
+        assert np.isfinite(model.explain(rows[:1])).all()
+    if hasattr(model, "partial_fit") and getattr(model, "numeric", "mdl") == "mdl":
+        before = model.predict_proba(rows)[:, 0].mean()
+        with counting_as(path.stem):
+            model.partial_fit(rows, ["c0"] * len(rows), sample_weight=50)
+        assert model.predict_proba(rows)[:, 0].mean() > before
