@@ -191,7 +191,7 @@ def test_an_explanation_agrees_with_a_hand_calculation():
     )
 
 
-@pytest.mark.parametrize("name", ["A1DE", "TAN", "LR", "ZeroR"])
+@pytest.mark.parametrize("name", ["A1DE", "TAN", "LR", "AutoBayes", "ZeroR"])
 def test_any_model_is_explained_as_far_as_it_can_be(name):
     data = wb.load("iris")
     model = wb.make(name).fit(data.X, data.y)

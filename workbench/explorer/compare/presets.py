@@ -21,6 +21,7 @@ def _named(names: str) -> tuple[LearnerChoice, ...]:
 OWN_LIST = Preset("Your own list", "", ())
 PRESETS = (
     Preset("A quick start", "", _named("NB WANBIA A1DE TAN")),
+    Preset("AutoBayes against the baselines", "", _named("AutoBayes NB WANBIA A1DE LR-Reg RF")),
     Preset(
         "Paper: WANBIA's objectives",
         "Squared error, log-likelihood, or one weight for all: Tables 6 to 8 of Zaidi et al. 2013.",
