@@ -61,7 +61,7 @@ class Objective:
     def __call__(self, parameters: Array) -> tuple[float, Array]:
         value, gradient = self.scores.loss_and_gradient(self.weights(parameters), self.loss)
         pull = self.penalty * (parameters - self.centre)
-        return value + 0.5 * pull @ (parameters - self.centre), self.summed(gradient) + pull
+        return float(value + pull @ (parameters - self.centre) / 2), self.summed(gradient) + pull
 
 
 class Solution(NamedTuple):

@@ -1,0 +1,40 @@
+"""Importing the package, and two workers against one. The latter needs two idle cores."""
+
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+
+import workbench as wb
+from benchmarks.timing import SETS, Tables, dataset
+
+
+def import_seconds(modules: str) -> float:
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run([sys.executable, "-c", f"import {modules}"], check=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def wall_seconds(experiment: wb.Experiment, n_jobs: int) -> float:
+    start = time.perf_counter()
+    experiment.run(n_jobs, progress=False)
+    return time.perf_counter() - start
+
+
+def run(folder: Path) -> Tables:
+    pairs = [[*map(import_seconds, ["workbench", "sklearn.ensemble, pandas"])] for _ in range(5)]
+    ours, peer = map(min, zip(*pairs, strict=True))
+    imports = {"our seconds": ours, "over sklearn.ensemble and pandas": ours / peer}
+    yield "Importing", pd.DataFrame(imports, ["import workbench"])
+
+    experiment = wb.Experiment(
+        [dataset(folder, name) for name in SETS],
+        ["NB", "WANBIA", "WANBIA-CLL", "A1DE", "TAN"],
+        wb.CrossValidation(folds=2, repeats=20),
+    )
+    one, two = wall_seconds(experiment, 1), wall_seconds(experiment, 2)
+    workers = {"seconds with one": one, "seconds with two": two, "ratio": one / two}
+    yield "Workers, in wall time with start-up", pd.DataFrame(workers, ["2,000 fits"])

@@ -1,0 +1,29 @@
+"""Tables in the form that scikit-learn and scikit-bayes are quickest with."""
+
+import numpy as np
+import pandas as pd
+
+import workbench as wb
+from filters.data.arrays import Array
+
+
+def discretized(data: wb.Dataset) -> pd.DataFrame:
+    intervals = wb.MDLDiscretizer().fit_transform(data.X, data.y)
+    return wb.MissingAsValue().fit_transform(intervals)
+
+
+def as_array(X: pd.DataFrame) -> Array:
+    """Numbers as they are, and labels by number, with missing as the last."""
+    columns = [
+        column.cat.codes % (len(column.cat.categories) + 1) if _is_nominal(column) else column
+        for _, column in X.items()
+    ]
+    return np.column_stack(columns).astype(int if all(map(_is_nominal, X.dtypes)) else float)
+
+
+def nominal_columns(X: pd.DataFrame) -> list[int]:
+    return [j for j, dtype in enumerate(X.dtypes) if _is_nominal(dtype)]
+
+
+def _is_nominal(column_or_dtype: object) -> bool:
+    return isinstance(getattr(column_or_dtype, "dtype", column_or_dtype), pd.CategoricalDtype)
