@@ -21,7 +21,7 @@ class Explorer(w.VBox):
 
     def __init__(self, data: Any = None) -> None:
         self._session = session = Session()
-        self._panels = {
+        self._panels: dict[str, Any] = {
             "Data": DataPanel(session),
             "Classify": ClassifyPanel(session),
             "Attributes": AttributesPanel(session, lambda: self._go_to("Classify")),

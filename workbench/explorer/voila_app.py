@@ -33,6 +33,8 @@ class ThisPython(KernelSpecManager):
 
 
 class ExplorerApp(Voila):
+    port: Any
+
     def load_config_file(self, *arguments: Any, **options: Any) -> None:
         """A voila.json or voila.py that happens to lie around has no say over this server."""
 
@@ -66,9 +68,15 @@ def _open_in_browser(url: str, folder: Path) -> None:
     threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
 
 
+def _set_xsrf_cookie(request: Any, **_: Any) -> None:
+    """Without it, a closing page is not allowed to end its kernel."""
+    request.xsrf_token  # noqa: B018
+
+
 def run(notebook: Path, port: int, open_browser: bool) -> None:
     config = Config()
     config.VoilaConfiguration.kernel_spec_manager_class = ThisPython
+    config.VoilaConfiguration.prelaunch_hook = _set_xsrf_cookie
     config.VoilaConfiguration.show_tracebacks = True
     # Sockets in a private folder hide the kernel from other users, but their paths must be short.
     if sys.platform == "linux" and len(tempfile.gettempdir()) < 35:

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import workbench as wb
+from classifiers import registry
 from workbench.explorer.attributes.background import Latest
 from workbench.explorer.attributes.panel import AttributesPanel
 from workbench.explorer.attributes.ranking import Ranking
@@ -77,6 +78,22 @@ def test_add_the_weights_of_another_learner(panel):
     assert panel.weigh.wait(PATIENCE) and not panel.messages.shown
     # Gain ratios of 1, 0 and 0, scaled to a mean of 1.
     assert panel.table.frame["GRW weight"].tolist() == pytest.approx([3, 0, 0], abs=1e-9)
+
+
+def test_a_learner_that_fails_says_why_and_leaves_the_table(panel):
+    class Failing(wb.WeightedNB, name="Failing"):
+        def learn_weights(self, data):
+            raise RuntimeError("no weights today")
+
+    try:
+        panel.shown()
+        panel.learner.value = "Failing"
+        panel.weigh.run_button.click()
+        assert panel.weigh.wait(PATIENCE)
+    finally:
+        del registry._entries["failing"]
+    assert "no weights today" in panel.messages.errors[0]
+    assert panel.table.frame.columns[-1] == "WANBIA weight"
 
 
 def test_an_overtaken_job_does_not_report():

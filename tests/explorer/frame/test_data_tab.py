@@ -1,3 +1,4 @@
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -41,6 +42,12 @@ def test_a_file_that_fails_leaves_the_data_in_place(panel, tmp_path):
     panel.load("iris")
     assert not panel.opening.shown
     assert panel.size.text == "150 rows, 4 attributes, 3 classes"
+
+
+def test_a_notebook_variable_shows_in_the_chooser(panel, table, monkeypatch):
+    monkeypatch.setattr(sys.modules["__main__"], "sales", table, raising=False)
+    panel.load(table)
+    assert (panel.chooser.variable.value, panel.title.text) == ("sales", "sales")
 
 
 def test_choose_the_class_retype_drop_and_undo(panel):

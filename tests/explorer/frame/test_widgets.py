@@ -98,7 +98,11 @@ def send_upload(upload, name, content):
     """Set what the browser would, in either version of ipywidgets."""
     facts = {"name": name, "type": "", "size": len(content)}
     if w.__version__.startswith("7."):
-        state = {"metadata": [facts], "data": [content], "_counter": upload._counter + 1}
+        state = {
+            "metadata": [facts],
+            "data": [memoryview(content)],
+            "_counter": upload._counter + 1,
+        }
     else:
         state = {"value": [facts | {"content": memoryview(content), "last_modified": 0}]}
     upload.set_state(state)

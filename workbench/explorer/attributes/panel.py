@@ -85,7 +85,7 @@ class AttributesPanel(w.VBox):
                 self._wait_with(_NO_DATA)
             self.use_all.disabled = state.selection is None
             chosen = "all the attributes" if state.selection is None else label_of(state.selection)
-            self.choice.in_use.show(f"Classify now uses {chosen}.")
+            self.choice.in_use.show(f"At present, Classify uses {chosen}.")
 
     def _rank(self) -> None:
         self._follow_session()

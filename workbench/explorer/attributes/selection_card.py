@@ -11,7 +11,7 @@ from workbench.explorer.attributes.ranking import SCORES, Ranking
 from workbench.explorer.widgets import layout as ui
 
 BEST, CFS, PICKED = "The best", "CFS subset", "My pick"
-_REFITTED = "Each fold chooses again from its own training rows, so the error estimate is honest."
+_REFITTED = "Each fold will choose again from its training rows, so the error estimate is honest."
 _FIXED = (
     "This is a fixed list. If you chose it by looking at the ranking, which has seen every row, "
     "the error estimate will be optimistic."
@@ -37,7 +37,7 @@ class SelectionCard(w.VBox):
             self._k_field,
             *buttons,
         )
-        super().__init__([choices, self._picked_field, w.VBox([self.in_use, self.advice])])
+        super().__init__([choices, self._picked_field, self.advice, self.in_use])
         ui.styled(self, "wb-column", "wb-card")
         for control in (self.by, self.way, self.k, self.picked):
             self._quietly.on_change(control, changed)

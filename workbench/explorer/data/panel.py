@@ -1,6 +1,5 @@
 """The Data tab."""
 
-import os
 from typing import Any
 
 import ipywidgets as w
@@ -66,10 +65,7 @@ class DataPanel(w.VBox):
 
     def load(self, source: Any) -> None:
         with self.opening.guard():
-            if isinstance(source, str | os.PathLike):
-                self.chooser.take_path(os.fspath(source))
-            else:
-                self._open(source)
+            self.chooser.take(source)
 
     def _open(self, source: Any) -> None:
         self.messages.clear()

@@ -165,7 +165,8 @@ def _label_axis(axis: Any, values: pd.Series) -> None:
         axis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
         axis.set_major_formatter(ConciseDateFormatter(locator))
     elif _is_ordered(values):
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        whole = bool((values.dropna() % 1 == 0).all())
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1))
 
 
 def _count_axis(axis: Any) -> None:

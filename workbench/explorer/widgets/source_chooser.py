@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import ipywidgets as w
 
@@ -87,12 +88,20 @@ class SourceChooser(w.VBox):
         expanded = Path(typed).expanduser() if typed.startswith("~") else typed
         return Source.of(expanded, **self.options.values())
 
-    def take_path(self, path: str) -> None:
-        """As if the user had typed a path, or chosen a built-in name, and clicked."""
-        if path in self.built_in.options:
-            self.kind.value, self.built_in.value = BUILT_IN, path
+    def take(self, value: Any) -> None:
+        """As if the user had chosen `value`, which is anything that `wb.load` takes."""
+        source = Source.of(value)
+        if isinstance(source.value, str) and source.value in self.built_in.options:
+            self.kind.value, self.built_in.value = BUILT_IN, source.value
+        elif isinstance(source.value, str):
+            self.kind.value, self.path.value = PATH, source.value
+        elif notebook_tables().get(source.expression) is value and NOTEBOOK in self.kind.options:
+            self.kind.value = NOTEBOOK
+            self._list_variables()
+            self.variable.value = source.expression
         else:
-            self.kind.value, self.path.value = PATH, path
+            self._chosen(source)
+            return
         self._choose()
 
     def take_upload(self, name: str, content: bytes) -> None:
