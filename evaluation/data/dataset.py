@@ -68,7 +68,9 @@ class Dataset:
             target = table.target if table.target in others else "".join(others[-1:])
         check_column(target := str(target), names)
         # The class keeps its first type here, for the day another column takes its place.
-        self._table = Reading(table.frame, Notes(), dict(set_aside), all_weights, target)
+        self._table = replace(
+            table, notes=Notes(), set_aside=dict(set_aside), weights=all_weights, target=target
+        )
         self._read_notes, self._name, self._target = read_notes, name, target
         self._frame, self._set_aside = table.frame, set_aside
         set_aside.pop(target, None)

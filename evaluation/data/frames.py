@@ -1,6 +1,7 @@
 """From a DataFrame of any dtypes to the four kinds of column, and from one kind to another."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def retyped(table: Reading, kinds: Mapping[str, Kind], options: Options) -> Read
                 column = converted(column, kinds[name], options, table.notes)
         columns[name] = column.array if isinstance(column, pd.Series) else column
     frame = frame_of(columns).set_axis(table.frame.index)
-    return Reading(frame, table.notes, set_aside, table.weights, table.target)
+    return replace(table, frame=frame, set_aside=set_aside, is_finite=False)
 
 
 def _without(column: pd.Series, options: Options) -> pd.Series:

@@ -53,7 +53,8 @@ def load(
     weights : str or array, optional
         The column that holds the row weights, or one weight for each row.
     like : Dataset or fitted model, optional
-        Read a test file with the column types and labels of the training data.
+        Read a test file with the column types and labels of the training data, and by
+        default with its `missing_values` and `date_format`.
     sep : str, optional
         The character between cells. " " means any run of blanks.
     decimal : "." or ",", optional
@@ -97,12 +98,13 @@ def load(
     >>> train = wb.load("march.csv", target="churned", types={"zip": "nominal"})  # doctest: +SKIP
     >>> test = wb.load("april.csv", like=train)  # doctest: +SKIP
     """
-    options = Options.of(
+    options = _options(
+        like,
         {
             **{"sep": sep, "decimal": decimal, "encoding": encoding, "header": header},
             **{"skip_lines": skip_lines, "skip_footer": skip_footer, "date_format": date_format},
             **{"missing_values": missing_values, "types": types, "sheet": sheet, "limits": limits},
-        }
+        },
     )
     if isinstance(source, Dataset):
         if options == Options() and all(each is None for each in (target, name, weights, like)):
@@ -112,6 +114,7 @@ def load(
     if template and isinstance(weights, str):
         options = replace(options, types={weights: "numeric", **options.types})
     (table,) = readings(source, options, template)
+    table = replace(table, lasting_options=table.lasting_options | options.lasting())
     with named_errors(source):
         if template:
             table = _as_test_set(table, template, target)
@@ -125,7 +128,7 @@ def read_table(source: Any, *, like: Any = None, **options: Any) -> pd.DataFrame
     With `like`, a data set or a fitted model, the columns get their types and labels from
     training, and a file's other columns stay text.
     """
-    (frame,) = _frames(source, _template(like), Options.of(options), None)
+    (frame,) = _frames(source, _template(like), _options(like, options), None)
     return frame
 
 
@@ -136,17 +139,28 @@ def read_chunks(
 
     The rows are numbered through all parts. A table without rows gives one empty part.
     """
-    return _frames(source, _template(schema), Options.of(options), chunk_cells)
+    return _frames(source, _template(schema), _options(schema, options), chunk_cells)
 
 
 def _frames(
     source: Any, template: Template | None, options: Options, chunk_cells: int | None
 ) -> Iterator[pd.DataFrame]:
-    name = source.name if isinstance(source, Dataset) else source_name(source)
-    source = source.reading() if isinstance(source, Dataset) else source
+    name = source_name(source)
+    if isinstance(source, Dataset):
+        name, table = source.name, source.reading()
+        source = replace(table, frame=table.frame.copy())
     for table in readings(source, options, template, chunk_cells):
         table.notes.announce(name)
-        yield template.relabelled(table)[0].frame if template else table.frame.copy(deep=False)
+        yield template.relabelled(table)[0].frame if template else table.frame
+
+
+def _options(like: Any, given: dict[str, Any]) -> Options:
+    """If -999 meant no value in training, it still does."""
+    if isinstance(like, Dataset):
+        earlier = like.reading().lasting_options
+    else:
+        earlier = getattr(like, "reading_options_", {})
+    return Options.of(earlier | {name: value for name, value in given.items() if value is not None})
 
 
 def _template(like: Any) -> Template | None:

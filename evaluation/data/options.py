@@ -85,6 +85,11 @@ class Options:
             chosen["sep"] = "\t"
         return cls(**chosen)
 
+    def lasting(self) -> dict[str, Any]:
+        """The options that say what cells mean, rather than how one file is laid out."""
+        given = {"missing_values": sorted(self.missing_values), "date_format": self.date_format}
+        return {name: value for name, value in given.items() if value}
+
     def date_format_of(self, column: str) -> str | None:
         formats = self.date_format
         return formats.get(column) if isinstance(formats, Mapping) else formats

@@ -43,6 +43,7 @@ class Reading:
     """A table whose columns are float, categorical of text, datetime or string.
 
     `is_finite` spares a search for infinities where the reader knows that there are none.
+    `lasting_options` say what cells mean, and so hold for later files too.
     """
 
     frame: pd.DataFrame
@@ -52,6 +53,7 @@ class Reading:
     target: str | None = None
     name: str | None = None
     is_finite: bool = False
+    lasting_options: dict[str, Any] = field(default_factory=dict)
 
 
 def kind_of(dtype: Any) -> Kind:

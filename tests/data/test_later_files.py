@@ -77,6 +77,17 @@ def test_a_model_fitted_on_an_array_takes_columns_in_order(write):
     assert (model.predict(frame) == model.predict(iris.X.to_numpy())).all()
 
 
+def test_what_cells_meant_in_training_still_holds(load, write):
+    options = {"missing_values": ["-999"], "date_format": "%d/%m/%Y"}
+    train = load("x,day,y\n1,01/02/2031,p\n-999,03/04/2031,q\n", **options).with_name("other")
+    model = wb.make("NB").fit(train.X, train.y)
+    model.reading_options_ = options  # As `workbench train` leaves them.
+    later = write("x,day\n-999,05/06/2031\n")
+    for like in (train, model):
+        assert cells(wb.read_table(later, like=like)) == [[None, pd.Timestamp("2031-06-05")]]
+    assert wb.read_table(later, like=train, missing_values=[])["x"][0] == -999
+
+
 def test_like_needs_a_fitted_model(write):
     with pytest.raises(wb.DataError, match="after fit"):
         wb.read_table(write(TRAIN), like=wb.make("NB"))

@@ -71,9 +71,11 @@ class Conventions:
         if date_format := self._options.date_format_of(cells.name):
             exact = dates.with_format(cells.texts, date_format)
             order = dates.order_of(date_format)
-            if not order or not np.isnat(exact).any():
+            if not np.isnat(exact).any():
                 return exact
-            return np.where(np.isnat(exact), dates.read_dates(cells.texts)[order], exact)
+            if order:
+                return np.where(np.isnat(exact), dates.read_dates(cells.texts)[order], exact)
+            return np.where(np.isnat(exact), dates.with_format(cells.texts, "ISO8601"), exact)
         by_order = dates.read_dates(cells.texts)
         if order:
             return by_order[order]
