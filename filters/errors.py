@@ -2,7 +2,9 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from sys import _getframe
 
@@ -10,6 +12,7 @@ _PACKAGES = tuple(
     str(Path(__file__).parents[1] / package)
     for package in ("filters", "classifiers", "evaluation", "workbench")
 )
+_collected: ContextVar[list[str] | None] = ContextVar("collected_warnings", default=None)
 
 
 class DataError(ValueError):
@@ -22,10 +25,22 @@ class DataWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a DataWarning that points at the user's own line."""
+    if (collected := _collected.get()) is not None and message not in collected:
+        collected.append(message)
     frame, level = _getframe(), 1
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGES):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, DataWarning, stacklevel=level)
+
+
+@contextmanager
+def collecting_warnings(messages: list[str]) -> Iterator[None]:
+    """Also note this thread's warnings in a list. `catch_warnings` would take every thread's."""
+    token = _collected.set(messages)
+    try:
+        yield
+    finally:
+        _collected.reset(token)
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -9,6 +9,7 @@ from evaluation.experiments.execution.work import StoppedError
 from evaluation.experiments.scheduler import Scheduler
 from evaluation.records import Record
 from evaluation.results import Results
+from filters.errors import collecting_warnings
 
 
 class Run:
@@ -19,6 +20,8 @@ class Run:
     error : exception or None
         What ended the run itself, such as a file that cannot be read. A learner's failure is
         in `results.failures` instead.
+    warnings : list of str
+        What the run has warned of so far, such as a store that cannot be written.
     """
 
     def __init__(
@@ -28,6 +31,7 @@ class Run:
         blank: Record,
     ) -> None:
         self.error: BaseException | None = None
+        self.warnings: list[str] = []
         self._blank = blank
         self._scheduler: Scheduler | None = None
         self._stopping, self._ended = threading.Event(), threading.Event()
@@ -37,7 +41,11 @@ class Run:
         self, prepare: Callable[[threading.Event], Scheduler], backend: Callable[[], Backend]
     ) -> None:
         try:
-            with suppress(StoppedError), closing(prepare(self._stopping)) as scheduler:
+            with (
+                collecting_warnings(self.warnings),
+                suppress(StoppedError),
+                closing(prepare(self._stopping)) as scheduler,
+            ):
                 self._scheduler = scheduler
                 scheduler.drive(backend())
         except BaseException as error:

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from workbench.explorer.running.protocol_picker import PROTOCOLS
 from workbench.explorer.widgets.source_chooser import PATH
 
+SHOWN_IN_THE_PANEL = pytest.mark.filterwarnings("ignore::filters.errors.DataWarning")
 ODD = "<b>$x_1$"
 QUOTED = 'say "no" \\ it\'s'
 

@@ -9,6 +9,7 @@ import workbench as wb
 from tests.explorer.panels.driving import (
     ODD,
     QUOTED,
+    SHOWN_IN_THE_PANEL,
     awkward_csv,
     choose_path,
     choose_protocol,
@@ -20,7 +21,7 @@ from workbench.explorer.classify.explaining import explain_row
 from workbench.explorer.running.protocol_picker import PROTOCOLS
 from workbench.explorer.widgets.layout import is_visible
 
-pytestmark = pytest.mark.usefixtures("without_workers")
+pytestmark = [pytest.mark.usefixtures("without_workers"), SHOWN_IN_THE_PANEL]
 
 PAGES = ["Summary", "Plots", "Model", "Explain rows", "Save and apply", "Code"]
 
@@ -178,6 +179,17 @@ def test_misclassified_rows_are_numbered_as_in_the_file(session, classify):
     page.number.value = "4"
     page.explain_button.click()
     assert page.messages.errors == ["There is no row 4. The rows run from 1 to 3."]
+
+
+def test_a_test_class_that_training_lacks_is_warned_of_and_explained(session, classify):
+    Path("train.csv").write_text("x,class\n" + "a,yes\nb,no\n" * 5)
+    Path("test.csv").write_text("x,class\na,yes\nb,maybe\n")
+    session.open("train.csv")
+    choose_protocol(classify, "Supplied test set")
+    choose_path(classify.protocol.chooser, "test.csv")
+    run(classify)
+    assert any("'maybe'" in text for _, text in classify.messages.shown)
+    assert "but it is 'maybe' (0.0%)" in classify.pages["Explain rows"].verdict.text
 
 
 def test_an_explanation_agrees_with_a_hand_calculation():

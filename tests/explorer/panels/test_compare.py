@@ -8,6 +8,7 @@ import workbench as wb
 from tests.explorer.panels.driving import (
     ODD,
     QUOTED,
+    SHOWN_IN_THE_PANEL,
     awkward_csv,
     choose_path,
     fill,
@@ -17,9 +18,10 @@ from tests.explorer.panels.driving import (
 from workbench.explorer.compare.analysis import EXPORTS
 from workbench.explorer.compare.datasets_card import built_in_terms
 from workbench.explorer.compare.presets import PRESETS
+from workbench.explorer.running.plan import Term
 from workbench.explorer.widgets.source_chooser import NOTEBOOK
 
-pytestmark = pytest.mark.usefixtures("without_workers")
+pytestmark = [pytest.mark.usefixtures("without_workers"), SHOWN_IN_THE_PANEL]
 
 
 @pytest.fixture
@@ -96,6 +98,13 @@ def test_a_run_that_cannot_begin_leaves_the_last_results(session, small):
     assert "notes.txt" in small.messages.errors[0]
     assert Path("notes.txt").read_text() == "Not a store."
     assert session.results is results and not small.run_bar.run_button.disabled
+
+
+def test_a_warning_from_the_runs_thread_reaches_the_panel(compare):
+    Path("gap.csv").write_text("x,class\na,\n" + "a,yes\nb,no\n" * 5)
+    compare.datasets.chosen.replace({"gap": Term("gap.csv", '"gap.csv"')})
+    run(compare)
+    assert compare.messages.shown == [("warning", "gap: Left out 1 row without a class.")]
 
 
 def test_every_export_writes_its_file(session, small):

@@ -52,7 +52,6 @@ def supplied_term(source: Source, data: Dataset) -> Term:
     setup = (*remarks, f"test_rows = {source.expression}")
     call = replace(source, expression="test_rows").call().removesuffix(")")
     protocol = experiments.TestSet(source.load(like=data))
-    protocol.prepare(data)  # Its warnings would not reach the panel from the run's thread.
     return Term(protocol, f"wb.TestSet({call}, like=data))", setup)
 
 

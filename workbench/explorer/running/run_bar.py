@@ -69,14 +69,20 @@ class RunBar(w.HBox):
         assert self._watcher
         run = self._watcher.run
         with self._messages.guard(clear=False):
+            self._show_warnings(run)
             self.bar.value = run.done / max(run.total, 1)
             self.status.show(self._watcher.status())
             if run.total:
                 self._advanced(plan, run)
 
+    def _show_warnings(self, run: Run) -> None:
+        for text in list(run.warnings):
+            self._messages.warning(text)
+
     def _end(self, plan: Plan) -> None:
         assert self._watcher
         run, status = self._watcher.run, self._watcher.status()
+        self._show_warnings(run)
         if run.error is not None:
             self._messages.error(run.error)
         if run.total:
