@@ -145,6 +145,11 @@ class Configurable(BaseEstimator):
     `__init__` keeps it, and sees the inherited defaults as class attributes.
     """
 
+    @classmethod
+    def _get_param_names(cls) -> list[str]:
+        # scikit-learn would inspect the constructor anew at every clone.
+        return sorted(parameters_of(cls))
+
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         inherited = {

@@ -10,12 +10,10 @@ from skbn import AnDE, MDLPDiscretizer, MixedNB
 from sklearn.naive_bayes import CategoricalNB
 
 import workbench as wb
-from benchmarks.peers.arrays import as_array, discretized
+from benchmarks.peers.arrays import as_array, discretized, encoded, fit_encoded
 from benchmarks.peers.weka import weka_timer
 from benchmarks.timing import SETS, Tables, cpu_seconds, dataset, path_of, with_geometric_mean
-from filters.data.schema import Schema
 from filters.data.table import Examples
-from filters.data.target import class_numbers, training_examples
 
 JOBS = ("NB", "A1DE", "TAN", "MDL")
 
@@ -36,16 +34,14 @@ def fit_and_apply(estimator: Any, X: Any, y: Any) -> None:
 
 
 def on_encoded_rows(estimator: Any, examples: Examples) -> None:
-    """As in an experiment's fold. Each table is new, so that nothing is remembered."""
-    table = examples.table
-    train, test = (table.with_columns(table.attributes, table.columns) for _ in range(2))
-    estimator.fit_examples(examples.with_table(train))
+    fit_encoded(estimator, examples)
+    test = examples.table.with_columns(examples.table.attributes, examples.table.columns)
     (getattr(estimator, "apply", None) or estimator.table_proba)(test)
 
 
 def run(folder: Path) -> Tables:
     from_frame: dict[str, dict[str, float]] = {name: {} for name in SETS}
-    encoded: dict[str, dict[str, float]] = {name: {} for name in SETS}
+    from_codes: dict[str, dict[str, float]] = {name: {} for name in SETS}
     with weka_timer(JOBS, path_of(folder, "german")) as weka:
         for name in SETS:
             data = dataset(folder, name)
@@ -58,8 +54,8 @@ def run(folder: Path) -> Tables:
                 peers = python_peers(job, X.shape[1])
                 times = [cpu_seconds(partial(fit_and_apply, each, *arrays)) for each in peers]
                 fastest = min([weka(job, path_of(folder, name)), *times])
-                examples = training_examples(Schema.learn(X)[1], *class_numbers(y), None)
                 from_frame[name][job] = fastest / cpu_seconds(partial(fit_and_apply, ours, X, y))
-                encoded[name][job] = fastest / cpu_seconds(partial(on_encoded_rows, ours, examples))
+                job_on_codes = partial(on_encoded_rows, ours, encoded(X, y))
+                from_codes[name][job] = fastest / cpu_seconds(job_on_codes)
     yield "From a DataFrame, x the fastest peer", with_geometric_mean(from_frame)
-    yield "On encoded rows, x the fastest peer", with_geometric_mean(encoded)
+    yield "On encoded rows, x the fastest peer", with_geometric_mean(from_codes)

@@ -1,4 +1,4 @@
-"""WANBIA's fit on discretized tables of more than 3,000 rows."""
+"""WANBIA's fit on tables of more than 3,000 rows. Both versions start from integer codes."""
 
 from functools import partial
 from pathlib import Path
@@ -7,7 +7,7 @@ import pandas as pd
 
 import workbench as wb
 from benchmarks.peers import plain_wanbia
-from benchmarks.peers.arrays import as_array, discretized
+from benchmarks.peers.arrays import as_array, discretized, encoded, fit_encoded
 from benchmarks.timing import Tables, cpu_seconds, dataset, with_geometric_mean
 
 SETS = (
@@ -31,7 +31,7 @@ def run(folder: Path) -> Tables:
         for objective in ("cll", "mse"):
             ours, losses = wb.make("WANBIA", objective=objective), list[float]()
             plain = cpu_seconds(partial(keep_loss, losses, *arrays, objective))
-            speed[name][objective] = plain / cpu_seconds(partial(ours.fit, X, y))
+            speed[name][objective] = plain / cpu_seconds(partial(fit_encoded, ours, encoded(X, y)))
             excess[name][objective] = f"{ours.loss_ / losses[0] - 1:+.0e}"
     yield "WANBIA's fit, x the plain version", with_geometric_mean(speed)
     yield "Our loss over the plain version's, less 1", pd.DataFrame(excess).T

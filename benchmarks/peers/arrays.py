@@ -1,15 +1,31 @@
-"""Tables in the form that scikit-learn and scikit-bayes are quickest with."""
+"""A table in the form that each library is quickest with."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 import workbench as wb
 from filters.data.arrays import Array
+from filters.data.schema import Schema
+from filters.data.table import Examples
+from filters.data.target import class_numbers, training_examples
 
 
 def discretized(data: wb.Dataset) -> pd.DataFrame:
     intervals = wb.MDLDiscretizer().fit_transform(data.X, data.y)
     return wb.MissingAsValue().fit_transform(intervals)
+
+
+def encoded(X: pd.DataFrame, y: pd.Series) -> Examples:
+    """Ours, as in an experiment's fold."""
+    return training_examples(Schema.learn(X)[1], *class_numbers(y), None)
+
+
+def fit_encoded(estimator: Any, examples: Examples) -> None:
+    """On a new table each time, so that no counts are remembered."""
+    table = examples.table.with_columns(examples.table.attributes, examples.table.columns)
+    estimator.fit_examples(examples.with_table(table))
 
 
 def as_array(X: pd.DataFrame) -> Array:

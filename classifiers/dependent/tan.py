@@ -45,7 +45,8 @@ class TAN(NetworkClassifier, PairClassifier, name="TAN"):
         counts, tables = self.counts_, []
         for child, each in enumerate(parents):
             alone = counts.values[counts.layout.span(child)]
-            tables.append(np.r_[[alone], self._pair_counts(each[0], child)] if each else alone)
+            given = [self._pair_counts(parent, child) for parent in each]
+            tables.append(np.concatenate([alone[None], *given]) if each else alone)
         self._set_network(counts.classes, parents, tables)
 
     def score_codes(self, codes: Array) -> Array:

@@ -1,6 +1,7 @@
 """From one pandas column, of any dtype, to label numbers or floats."""
 
 import datetime
+import weakref
 from typing import Any
 
 import numpy as np
@@ -51,9 +52,20 @@ def is_identifier(n_distinct: int, n_present: int) -> bool:
     return n_present >= IDENTIFIER_MIN_ROWS and n_distinct > 0.9 * n_present
 
 
+_lists: dict[int, list[Any]] = {}
+
+
+def _listed(categories: pd.Index) -> list[Any]:
+    """Listing Arrow strings costs more than the rest of a small fit. An Index never changes."""
+    if (key := id(categories)) not in _lists:
+        _lists[key] = categories.tolist()
+        weakref.finalize(categories, _lists.pop, key, None)
+    return _lists[key]
+
+
 def distinct_values(column: pd.Series) -> tuple[Array, list[Any]]:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.codes, column.dtype.categories.tolist()
+        return column.array.codes, _listed(column.dtype.categories)
     if column.dtype == object:
         # True equals 1 and a list has no hash, so mixed objects are compared as text.
         if pd.api.types.infer_dtype(column).startswith("mixed"):

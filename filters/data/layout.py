@@ -63,7 +63,8 @@ def indicator_matrix(columns: Array, width: int) -> sparse.csr_array:
     """A sparse matrix whose row r has ones at `columns[r]`. A product with it gathers and sums."""
     n_rows, per_row = columns.shape
     ones = _ONES[: columns.size] if columns.size <= len(_ONES) else np.ones(columns.size)
-    pointers = np.arange(n_rows + 1, dtype=columns.dtype) * per_row
+    pointers = np.arange(n_rows + 1, dtype=columns.dtype)
+    pointers *= per_row
     matrix = sparse.csr_array((n_rows, width))
     # Set directly: the constructor would copy the shared ones.
     matrix.data, matrix.indices, matrix.indptr = ones, columns.ravel(), pointers

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -102,9 +103,20 @@ def _ranked(column: Array) -> tuple[Array, Array]:
     return values[~np.isnan(values)], places.astype(np.int32)
 
 
+@lru_cache(maxsize=256)
+def _small_dtype(labels: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(labels))
+
+
+def nominal(codes: Array, labels: Sequence[str]) -> pd.Categorical:
+    """A column from label numbers. Many columns have the same few labels, and share a dtype."""
+    dtype = _small_dtype(tuple(labels)) if len(labels) < 100 else pd.CategoricalDtype(list(labels))
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
 def _pandas_column(attribute: Attribute, column: Array) -> Array | pd.Categorical:
     if attribute.is_nominal:
-        return pd.Categorical.from_codes(np.maximum(column, MISSING), list(attribute.labels))
+        return nominal(np.maximum(column, MISSING), attribute.labels)
     if attribute.kind == "date":
         return EPOCH + np.round(column * 86_400e3).astype("timedelta64[ms]")
     return column

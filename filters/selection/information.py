@@ -50,14 +50,18 @@ def spread_missing(layout: Layout, counts: Array, totals: Array) -> Array:
     return counts + share[:, None] * np.maximum(totals - known, 0)[layout.owner]
 
 
+def _all_equal(counts: Array, to: Array) -> bool:
+    return bool((np.abs(counts - to) <= 1e-13 * to).all())
+
+
 def known_counts(layout: Layout, pairs: Array) -> Array:
     """N(value, class) over the rows where another attribute is known: (slots, attributes, K)."""
     values = np.einsum("iik->ik", pairs)
     per_attribute = layout.by_attribute(values)
-    if np.allclose(per_attribute, per_attribute[0], rtol=1e-13, atol=0):
+    if _all_equal(per_attribute, per_attribute[0]):
         overlap = layout.by_attribute(pairs[layout.span(0)].sum(axis=0))
         # Every attribute is known in the same rows, so nothing need be summed.
-        if np.allclose(overlap, per_attribute[0], rtol=1e-13, atol=0):
+        if _all_equal(overlap, per_attribute[0]):
             return values[:, None, :]
     return layout.by_attribute(pairs, axis=1)
 

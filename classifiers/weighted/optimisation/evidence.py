@@ -94,7 +94,9 @@ class Evidence:
         return matrix
 
     def _tables(self, weights: Array) -> tuple[Array, Array | None]:
-        shared = self._members @ (weights[:-1] * self.terms[:-1])
+        # Only differences between classes matter, so the first class's column is spared.
+        terms = weights[:-1] * self.terms[:-1]
+        shared = self._members @ (terms[:, 1:] - terms[:, :1])
         if self._own_class is None:
             return shared, None
         return shared, (self._members @ (weights[:-1] * self._own_class)).ravel()
@@ -102,8 +104,10 @@ class Evidence:
     def _block_scores(
         self, block: _Block, weights: Array, shared: Array, own: Array | None
     ) -> Array:
-        scores = np.ascontiguousarray((block.gather @ shared).T)
-        scores += (weights[-1] * self.terms[-1])[:, None]
+        prior = (weights[-1] * self.terms[-1])[:, None]
+        scores = np.empty((len(prior), len(block.true)))
+        scores[0] = prior[0]
+        np.add((block.gather @ shared).T, prior[1:], out=scores[1:])
         if block.gather_true is not None:
             scores.ravel()[block.true] += block.gather_true @ own
         if self._densities:
@@ -111,7 +115,7 @@ class Evidence:
         return scores
 
     def scores(self, attribute_weights: Array) -> Array:
-        """Log scores, as (rows, classes), under one weight for each attribute."""
+        """Log scores up to a constant for each row, as (rows, classes), by attribute weights."""
         weights = np.ones(self.terms.shape)
         weights[:-1] = np.asarray(attribute_weights)[self.layout.owner, None]
         tables = self._tables(weights)
@@ -125,15 +129,17 @@ class Evidence:
             scores = self._block_scores(block, weights, shared, own)
             value, slopes = loss(scores, block.true, self.sample_weight[block.rows])
             total += value
-            by_combination += block.scatter @ np.ascontiguousarray(slopes.T)
+            by_combination += block.scatter @ np.ascontiguousarray(slopes[1:].T)
             gradient[-1] += slopes.sum(axis=1) * self.terms[-1]
             if block.gather_true is not None:
                 by_own += _transposed(block.gather_true) @ slopes.take(block.true)
             if self._densities:
                 gradient += (slopes.ravel() @ self._density_matrix(block)).reshape(gradient.shape)
-        gradient[:-1] += (self._members_transposed @ by_combination) * self.terms[:-1]
+        by_value = self._members_transposed @ by_combination
+        gradient[:-1, 1:] += by_value * self.terms[:-1, 1:]
+        gradient[:-1, 0] -= by_value.sum(axis=1) * self.terms[:-1, 0]
         if self._own_class is not None:
-            by_value = self._members_transposed @ by_own.reshape(shared.shape)
+            by_value = self._members_transposed @ by_own.reshape(len(shared), -1)
             gradient[:-1] += by_value * self._own_class
         return total, gradient
 
