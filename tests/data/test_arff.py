@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.io import arff
 
 import workbench as wb
+from evaluation.data.arff.decimals import floats_of
 from evaluation.data.arff.header import Declared
 from evaluation.data.arff.plain_rows import PlainReader
 from evaluation.data.arff.rows import RowReader
@@ -109,6 +110,26 @@ def test_rows_read_in_bulk_are_as_read_token_by_token(lines):
         np.testing.assert_array_equal(rows.numbers, expected.numbers)
         np.testing.assert_array_equal(rows.codes, expected.codes)
         assert in_bulk.texts == by_token.texts
+
+
+@given(
+    st.lists(
+        st.from_regex(r"-?[0-9]{0,10}\.?[0-9]{0,10}", fullmatch=True)
+        | st.text("019.-e+ ", max_size=20),
+        min_size=1,
+        max_size=10,
+    )
+)
+def test_decimals_converted_in_bulk_are_pythons_floats(texts):
+    for text in texts:
+        in_bulk = np.array([text.encode()] * 500, dtype="S24")
+        try:
+            expected = float(text)
+        except ValueError:
+            with pytest.raises(ValueError, match="could not convert"):
+                floats_of(in_bulk)
+        else:
+            assert floats_of(in_bulk)[0].hex() == expected.hex()
 
 
 def test_a_wide_sparse_file(load):

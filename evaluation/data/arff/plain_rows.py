@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from evaluation.data.arff.decimals import floats_of
 from evaluation.data.arff.rows import RowReader, Rows
 from evaluation.data.arff.tokens import only_token
 from filters.data.arrays import Array
@@ -18,6 +19,7 @@ _WORD = 8
 _LONGEST_CELL = 32 * _WORD
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(_WORD + 1)], dtype="<u8")
 _COMMA, _NEWLINE, _APOSTROPHE = b",\n'"
+_NO_ROWS = re.compile(rb"(?:%.*\n|\n)*+")
 _NOT_A_ROW = re.compile(rb"[ \t]*(?:%|$)")
 
 
@@ -35,8 +37,11 @@ class _Cells:
         return self._words[starts] & _MASKS.take(lengths, mode="clip")
 
     def text_numbers(self) -> Array:
-        """The same number for cells with the same text."""
-        numbers, distinct = pd.factorize(self.word(slice(None), 0))
+        """The same number, below 2**32, for cells with the same text."""
+        words = self.word(slice(None), 0)
+        if self.lengths.max() <= _WORD // 2:
+            return words.view(np.int64)
+        numbers, distinct = pd.factorize(words)
         n_used, offset = len(distinct), _WORD
         longer = np.flatnonzero(self.lengths > offset)
         while len(longer):
@@ -47,10 +52,10 @@ class _Cells:
             longer = longer[self.lengths[longer] > offset]
         return numbers
 
-    def texts(self, which: Array) -> list[bytes]:
+    def texts(self, which: Array) -> Array:
         offsets = range(0, max(self.lengths[which].max(), 1), _WORD)
         words = np.column_stack([self.word(which, offset) for offset in offsets])
-        return words.view(f"S{_WORD * len(offsets)}").ravel().tolist()
+        return words.view(f"S{_WORD * len(offsets)}").ravel()
 
 
 def _first_of_each(numbers: Array, n_distinct: int) -> Array:
@@ -66,9 +71,9 @@ class PlainReader:
 
     def read(self, block: bytes, first_line: int) -> Rows | None:
         """None if the rows are not all plain and correct."""
-        # Many files have empty lines or a bare % after @data, and at the end.
-        start = len(block) - len(block.lstrip(b"\n"))
-        first_line, end = first_line + start, len(block.rstrip(b"\n%"))
+        # Many files have empty lines or comments after @data, and a bare % at the end.
+        start = next(_NO_ROWS.finditer(block)).end()
+        first_line, end = first_line + block.count(b"\n", 0, start), len(block.rstrip(b"\n%"))
         block = block[start:end] + b"\n"
         lines: Sequence[int] = range(first_line, first_line + len(block))
         if (ends := self._cell_ends(block)) is None:
@@ -110,24 +115,15 @@ class PlainReader:
         numbers, distinct = pd.factorize(cells.word(slice(None), 0))
         longer = np.flatnonzero(cells.lengths > _WORD)
         if not len(longer):
-            return self._floats(distinct.view(f"S{_WORD}").tolist())[numbers]
-        # Long numbers seldom repeat, so they are converted one by one.
+            return floats_of(distinct.view(f"S{_WORD}"))[numbers]
+        # Long numbers seldom repeat, so each is converted.
         is_whole = np.zeros(len(distinct), dtype=bool)
         is_whole[numbers[cells.lengths <= _WORD]] = True
         values = np.empty(len(distinct))
-        values[is_whole] = self._floats(distinct[is_whole].view(f"S{_WORD}").tolist())
+        values[is_whole] = floats_of(distinct[is_whole].view(f"S{_WORD}"))
         values = values[numbers]
-        values[longer] = self._floats(cells.texts(longer))
+        values[longer] = floats_of(cells.texts(longer))
         return values
-
-    def _floats(self, texts: list[bytes]) -> Array:
-        """Python's conversion rounds correctly, where pandas' fast one may miss the last digit."""
-        joined = b"".join(texts)
-        if b"_" in joined:
-            raise ValueError
-        if b"?" in joined:
-            texts = [b"nan" if text.strip() == b"?" else text for text in texts]
-        return np.fromiter(map(float, texts), float, len(texts))
 
     def _codes(self, cells: _Cells, lines: Sequence[int], n_rows: int) -> Array:
         reader, n_columns = self._reader, len(self._known)
@@ -138,7 +134,7 @@ class PlainReader:
         numbers, distinct = pd.factorize(keys.ravel())
         first = _first_of_each(numbers, len(distinct))
         codes = []
-        for text, place in zip(cells.texts(first), first.tolist(), strict=True):
+        for text, place in zip(cells.texts(first).tolist(), first.tolist(), strict=True):
             column, row = divmod(place, n_rows)
             if (code := self._known[column].get(text)) is None:
                 j = reader.coded[column]
