@@ -67,6 +67,6 @@ def _instance(cls: type, state: dict[str, Any]) -> Any:
     if not issubclass(cls, BaseEstimator):
         return cls(**state)
     # A parameter added since the file was written keeps its default, which the class holds.
-    estimator = object.__new__(cls)
+    estimator: Any = object.__new__(cls)
     vars(estimator).update(state)
     return estimator

@@ -102,7 +102,8 @@ def _value(text: str) -> Any:
 
 def _split(text: str, separator: str) -> list[str]:
     """Split where no bracket or quote is open."""
-    parts, awaited = [""], []
+    parts = [""]
+    awaited: list[str] = []
     for character in text:
         if awaited and character == awaited[-1]:
             awaited.pop()

@@ -131,13 +131,14 @@ def _protocol(arguments: argparse.Namespace) -> wb.Protocol:
         raise UsageError("--jobs must be a number of processes, or -1 for one a core, not 0.")
     if arguments.jobs is not None and arguments.scheduler:
         raise UsageError("Give --jobs or --scheduler, not both.")
-    given = {
+    given: dict[str, Any] = {
         name: value
         for name in ("folds", "repeats", "seed")
         if (value := getattr(arguments, name)) is not None
     }
     if not arguments.paper_protocol:
-        return wb.CrossValidation(**{"folds": DEFAULT_FOLDS, "repeats": DEFAULT_REPEATS} | given)
+        given = {"folds": DEFAULT_FOLDS, "repeats": DEFAULT_REPEATS} | given
+        return wb.CrossValidation(**given)
     if given.pop("folds", 2) != 2 or given.pop("seed", 1) != 1:
         raise UsageError("--paper-protocol has 2 folds and seed 1. Only --repeats can change.")
     return wb.PaperProtocol(**given)

@@ -1,6 +1,7 @@
 """Fit a learner on all the rows of a data set, and save the model."""
 
 import argparse
+from typing import Any
 
 import workbench as wb
 from classifiers.adapters import as_learner
@@ -38,9 +39,9 @@ def run(arguments: argparse.Namespace) -> int:
     check_outputs([arguments.output], [arguments.data])
     data = reading.load(arguments.data, arguments)
     X = data.X
-    model = as_learner(learner).fit(X, data.y, sample_weight=data.weights)
+    model: Any = as_learner(learner).fit(X, data.y, sample_weight=data.weights)
     options = reading.reading_options(arguments)
-    vars(model)["reading_options_"] = {key: options[key] for key in _REMEMBERED if key in options}
+    model.reading_options_ = {key: options[key] for key in _REMEMBERED if key in options}
     wb.save_model(model, arguments.output)
     say(
         f"Saved {arguments.output}: {label_of(learner)} predicts {quoted(data.target)} from "
