@@ -10,9 +10,14 @@ from pathlib import Path
 from filters.errors import DataError
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With ~ expanded. Unlike pathlib, it lets a name such as Excel's ~$book.xlsx stand."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def check_writable(path: str | os.PathLike[str]) -> Path:
     """Refuse a path that cannot be written, before the work that would fill it."""
-    target = Path(path).expanduser()
+    target = user_path(path)
     if target.is_dir():
         raise DataError(f"Cannot write {target}: it is a folder.")
     if not target.parent.is_dir():

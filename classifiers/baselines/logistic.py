@@ -149,9 +149,13 @@ class LRReg(_Logistic, name="LR-Reg"):
     random_state: Seed = 0
 
     def _penalties(self, X: Any, y: Array, weights: Array) -> Sequence[float]:
-        if not len(self.penalties) or min(self.penalties) < 0:
-            raise DataError(f"LR-Reg: penalties must be numbers from 0 up, not {self.penalties!r}.")
-        path = sorted(self.penalties, reverse=True)
+        given = np.asarray(self.penalties)
+        numbers = given.ndim == 1 and given.size and given.dtype.kind in "iuf"
+        if not (numbers and ((given >= 0) & (given < np.inf)).all()):
+            raise DataError(
+                f"LR-Reg: penalties must be a list of numbers from 0 up, not {self.penalties!r}."
+            )
+        path = sorted(given.tolist(), reverse=True)
         shuffled = np.random.default_rng(self.random_state).permutation(len(y))
         fold = np.empty(len(y), dtype=int)
         fold[shuffled[np.argsort(y[shuffled], kind="stable")]] = (

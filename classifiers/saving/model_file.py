@@ -1,7 +1,6 @@
 """wb.save_model and wb.load_model."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from classifiers.base import Learner
@@ -9,7 +8,7 @@ from classifiers.saving import container
 from classifiers.saving.packing import Packer
 from classifiers.saving.unpacking import unpack
 from filters.errors import DataError
-from filters.files import atomic_path
+from filters.files import atomic_path, user_path
 
 
 def save_model(model: Any, path: str | os.PathLike[str]) -> None:
@@ -46,7 +45,7 @@ def _packed(model: Any) -> tuple[Any, list[Any]]:
 
 def load_model(path: str | os.PathLike[str]) -> Any:
     """The fitted learner in a file from `save_model`. Opening it runs no code from the file."""
-    source = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib fails on a ~ that names no user)
+    source = user_path(path)
     try:
         file = source.open("rb")
     except OSError as error:

@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from inspect import Parameter
-from pathlib import Path
 from typing import Any
 
 from sklearn.base import clone
@@ -17,6 +16,7 @@ from evaluation import data
 from evaluation.data.builtin.catalog import BUILT_IN
 from evaluation.experiments.execution.work import StoppedError
 from filters.errors import DataError, did_you_mean, quoted
+from filters.files import user_path
 from filters.parameters import parameters_of
 
 
@@ -74,7 +74,7 @@ def load_datasets(
 def _is_folder(source: Any) -> bool:
     if isinstance(source, str) and (not source or source in BUILT_IN):
         return False
-    return isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir()
+    return isinstance(source, str | os.PathLike) and user_path(source).is_dir()
 
 
 def labelled_learners(given: Any) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import csv
 import math
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import pandas as pd
@@ -14,6 +13,7 @@ from evaluation.results.measuring.measure import Measure
 from evaluation.results.measuring.pool import Unavailable
 from evaluation.results.measuring.registry import key_of, registered
 from filters.errors import DataError, counted, did_you_mean, listing, quoted
+from filters.files import user_path
 
 ScoreSource: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
@@ -33,7 +33,7 @@ def frame_of(source: ScoreSource) -> pd.DataFrame:
     if not isinstance(source, str | os.PathLike):
         raise DataError(f"Scores come as a DataFrame or a CSV file, not {type(source).__name__}.")
     try:
-        with Path(source).expanduser().open(encoding="utf-8-sig", newline="") as file:
+        with user_path(source).open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(file)
             lines = [(reader.line_num, row) for row in reader if any(row)]
     except (OSError, UnicodeError, csv.Error) as error:

@@ -48,7 +48,7 @@ class KeepColumns(Selector):
 
     def _select(self, examples: Examples) -> Sequence[int]:
         names = examples.table.names
-        given = [self.columns] if isinstance(self.columns, str) else self.columns
+        given = [self.columns] if np.isscalar(self.columns) else self.columns
         wanted = [str(name) for name in given]
         if not wanted:
             raise DataError("KeepColumns needs at least one name in columns=[...].")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from filters.errors import DataError
-from filters.files import check_writable
+from filters.files import check_writable, user_path
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"BWBX")
@@ -46,7 +46,7 @@ class Database:
     """A store that has been checked. One that is refused has not been written to."""
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool) -> None:
-        self.path = self.check_path(path) if create else Path(path).expanduser()
+        self.path = self.check_path(path) if create else user_path(path)
         if not create and not self.path.is_file():
             raise DataError(f"There is no store {self.path}.")
         _check_header(self.path)
