@@ -9,11 +9,12 @@ from evaluation.data.dataset import Dataset
 from evaluation.data.loading import load
 from evaluation.data.text.files import TABLES, dataset_name, is_table
 from filters.errors import DataError
+from filters.files import user_path
 
 
 def folder_files(path: str | os.PathLike[str]) -> list[Path]:
     """The data files in a folder, by name. Hidden files and subfolders are left out."""
-    folder = Path(path).expanduser()
+    folder = user_path(path)
     try:
         files = [each for each in folder.iterdir() if is_table(each.name) and each.is_file()]
     except OSError as error:

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from evaluation.data.options import Kind, Options, check_column
-from evaluation.data.reading import Notes, Reading, frame_of, kind_of, nominal, strings
+from evaluation.data.reading import Notes, Reading, frame_of, kind_of, strings
 from evaluation.data.roles import FREE_TEXT, why_not_a_measure, why_not_labels
 from evaluation.data.text.cells import Cells
 from evaluation.data.text.columns import FEW_NUMBERS, ColumnReader
 from evaluation.data.text.numbers import is_number, read_numbers
 from filters.data import columns as convert
 from filters.data.schema import column_names
+from filters.data.table import nominal
 from filters.errors import counted, listing, quoted
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -60,17 +59,6 @@ def kind_of(dtype: Any) -> Kind:
     if isinstance(dtype, pd.CategoricalDtype):
         return "nominal"
     return "numeric" if dtype.kind == "f" else "date" if dtype.kind == "M" else "string"
-
-
-@lru_cache(maxsize=256)
-def _small_dtype(labels: tuple[str, ...]) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype(list(labels))
-
-
-def nominal(codes: Array, labels: Sequence[str]) -> pd.Categorical:
-    """A column from label numbers. Many columns have the same few labels, and share a dtype."""
-    dtype = _small_dtype(tuple(labels)) if len(labels) < 100 else pd.CategoricalDtype(list(labels))
-    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
 
 
 def strings(codes: Array, texts: Sequence[str]) -> Any:

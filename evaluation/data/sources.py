@@ -25,6 +25,7 @@ from evaluation.data.template import Template
 from evaluation.data.text.decoding import Text
 from evaluation.data.text.files import Source, dataset_name, is_table, opened, table_suffix
 from filters.errors import DataError, did_you_mean, listing, quoted
+from filters.files import user_path
 
 _ARFF_START = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
 _OTHER_FORMATS = {
@@ -100,7 +101,7 @@ def _existing_file(source: str | os.PathLike[str]) -> Path:
     if re.match(r"[a-z][a-z0-9]+://", os.fspath(source)):
         raise DataError("This is a web address. Download the file, and load that.")
     try:
-        path = Path(source).expanduser()
+        path = user_path(source)
         if path.is_dir():
             raise DataError("This is a folder. Load one of its files, or use wb.load_folder.")
         if path.exists():

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from evaluation.data.options import Kind
-from evaluation.data.reading import Notes, Reading, frame_of, kind_of, nominal
+from evaluation.data.reading import Notes, Reading, frame_of, kind_of
 from evaluation.data.text.cells import GAPS
 from evaluation.data.text.numbers import is_number
 from filters.data.columns import label_text, match_labels
 from filters.data.schema import Schema, Unseen
+from filters.data.table import nominal
 from filters.errors import DataError, counted, did_you_mean, listing
 
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")

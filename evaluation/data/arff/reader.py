@@ -9,8 +9,9 @@ from evaluation.data.arff.header import Blocks, read_header
 from evaluation.data.arff.plain_rows import PlainReader
 from evaluation.data.arff.rows import RowReader, Rows
 from evaluation.data.options import Limits, Options
-from evaluation.data.reading import Notes, Reading, frame_of, nominal, strings
+from evaluation.data.reading import Notes, Reading, frame_of, strings
 from evaluation.data.roles import FREE_TEXT
+from filters.data.table import nominal
 
 _CELLS_AT_ONCE = 1 << 20
 

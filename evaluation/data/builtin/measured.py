@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from evaluation.data.reading import frame_of, nominal
+from evaluation.data.reading import frame_of
+from filters.data.table import nominal
 
 
 def _shipped(name: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evaluation.data.options import Kind, Options
-from evaluation.data.reading import Notes, nominal, strings
+from evaluation.data.reading import Notes, strings
 from evaluation.data.roles import FREE_TEXT, why_not_a_measure, why_not_labels
 from evaluation.data.text.cells import USUAL_GAPS, Cells, label_in
 from evaluation.data.text.conventions import Conventions, Undecided
@@ -16,6 +16,7 @@ from evaluation.data.text.dates import is_date, with_format
 from evaluation.data.text.numbers import Numbers, is_number, read_numbers
 from filters.data.arrays import Array
 from filters.data.columns import natural_order
+from filters.data.table import nominal
 from filters.errors import DataError, listing, quoted
 
 FEW_NUMBERS = 12
