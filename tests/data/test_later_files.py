@@ -120,3 +120,12 @@ def test_the_memory_for_chunks_does_not_grow_with_the_file(load, write, monkeypa
 def test_a_file_without_rows_gives_one_empty_chunk(load, write, text):
     (chunk,) = read_chunks(write(text, "none.txt"), load("x,y\n1,p\n2,q\n"))
     assert chunk.shape == (0, 2)
+
+
+def test_an_experiments_model_remembers_the_marks_for_missing(load, write, tmp_path):
+    train = load("x,y\n" + "1,p\n5,p\n-999,q\n" * 5, missing_values=[-999])
+    experiment = wb.Experiment([train], ["NB"], wb.TrainingSet(), keep_models=True)
+    wb.save_model(experiment.run(progress=False).model(), tmp_path / "m")
+    model, later = wb.load_model(tmp_path / "m"), write("x\n-999\n1\n")
+    assert model.predict(wb.read_table(later, like=model)).tolist() == ["q", "p"]
+    assert wb.read_table(later, like=model.fit(train.X, train.y))["x"][0] == -999

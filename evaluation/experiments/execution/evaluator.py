@@ -56,7 +56,8 @@ class Evaluator:
         try:
             learner = _fresh(prototype)
             if self.work.whole and split == len(self.work.splits):
-                return Fitted(learner.fit_examples(*self.work.whole))
+                learner.fit_examples(*self.work.whole).reading_options_ = self.work.reading_options
+                return Fitted(learner)
             return self._score(learner, self.fold(split))
         except (Exception, SystemExit) as error:
             return Failed.of(error)

@@ -13,9 +13,6 @@ from workbench.cli.learner_text import parse_learner
 from workbench.cli.messages import say
 from workbench.cli.outputs import check_outputs
 
-# These say what cells mean, not how one file is laid out, so they hold for later files too.
-_REMEMBERED = ("missing_values", "date_format")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -40,8 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     data = reading.load(arguments.data, arguments)
     X = data.X
     model: Any = as_learner(learner).fit(X, data.y, sample_weight=data.weights)
-    options = reading.reading_options(arguments)
-    model.reading_options_ = {key: options[key] for key in _REMEMBERED if key in options}
+    model.reading_options_ = data.reading().lasting_options
     wb.save_model(model, arguments.output)
     say(
         f"Saved {arguments.output}: {label_of(learner)} predicts {quoted(data.target)} from "
