@@ -99,10 +99,14 @@ class PairClassifier(CountingClassifier):
     def _needs_whole_table(self) -> bool:
         return self.order > 2
 
+    def _keeps_rows(self, data: CodedData) -> bool:
+        if hasattr(self, "schema_"):  # A later batch, which must count as the first did.
+            return isinstance(self.counts_, RowCounts)
+        is_large = data.n_classes * data.layout.n_slots**2 > MOST_DENSE_CELLS
+        return is_large and not self._needs_whole_table()
+
     def _count(self, data: CodedData) -> Counts:
-        # Without the missing values, which a later batch may add: all batches must count alike.
-        n_values = int((data.n_values - data.coder.has_missing_value).clip(1).sum())
-        if self._needs_whole_table() or data.n_classes * n_values**2 <= MOST_DENSE_CELLS:
+        if not self._keeps_rows(data):
             return super()._count(data)
         sizes = data.n_values.astype(float)
         cells = sizes * (sizes.sum() - sizes + data.n_attributes * data.n_classes)

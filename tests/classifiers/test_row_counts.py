@@ -44,7 +44,8 @@ def test_batches_and_saving_keep_the_model(name, tmp_path):
     X, y = nominal_table(1)
     X.iloc[45:50, 1] = np.nan  # Only the second batch has the missing value.
     with from_rows():
-        model = wb.make(name).partial_fit(X[:30], y[:30]).partial_fit(X[30:], y[30:])
+        model = wb.make(name).partial_fit(X[:30], y[:30])
+    model.partial_fit(X[30:], y[30:])
     wb.save_model(model, tmp_path / "m.model")
     expected = wb.make(name).fit(X, y).predict_proba(X)
     assert wb.load_model(tmp_path / "m.model").predict_proba(X) == pytest.approx(expected)
