@@ -15,6 +15,7 @@ from filters.data.arrays import Array
 from filters.errors import counted
 
 BINS = 20
+FEWEST_IN_BIN = 10  # the frequency among fewer is mostly noise
 
 
 def example(scores: pd.DataFrame) -> Figure:
@@ -40,23 +41,25 @@ def sweep(number: int, results: Results, weights: dict[str, float], metrics: lis
     return figure
 
 
-def calibration(pool: Pool) -> tuple[Array, Array]:
+def calibration(pool: Pool, fewest: int = FEWEST_IN_BIN) -> tuple[Array, Array]:
     """In bins of 0.05, over every class of every row: the mean probability, and how often true."""
     claimed = pool.probabilities.ravel()
     came_true = (pool.actual[:, None] == np.arange(pool.n_classes)).ravel()
     weights = np.repeat(pool.weights, pool.n_classes)
     places = np.minimum(claimed * BINS, BINS - 1).astype(np.intp)
     total, *sums = (np.bincount(places, weights * each) for each in (1, claimed, came_true))
-    used = total > 0
+    used = (np.bincount(places) >= fewest) & (total > 0)
     return sums[0][used] / total[used], sums[1][used] / total[used]
 
 
 def reliability(results: Results) -> Figure:
     across = min(len(results.datasets), 4 if len(results.datasets) in (4, 7, 8) else 3)
     down = math.ceil(len(results.datasets) / across)
-    note = "Every class's probability on the first repeat's test rows, in bins of 0.05."
+    note = (
+        f"All classes, first repeat; bins of 0.05 that hold at least {FEWEST_IN_BIN} predictions."
+    )
     caption = Caption("Figure 4: reliability", results.setup.caveat, (note,))
-    figure = canvas(max(1.9 * across + 0.6, 4), 1.95 * down + 0.5, caption)
+    figure = canvas(1.9 * across + 1.7, 1.95 * down + 0.5, caption)
     grid = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False)
     for axes, dataset in zip(grid.flat, results.datasets, strict=False):
         tidy(axes).plot([0, 1], [0, 1], color=GREY, linewidth=0.7)
@@ -66,7 +69,7 @@ def reliability(results: Results) -> Figure:
             axes.plot(*calibration(repeats[0]), label=learner, **style | {"linewidth": 1.1})
     for axes in grid.flat[len(results.datasets) :]:
         axes.set_visible(False)
-    grid[0, 0].legend(frameon=False, fontsize=8, loc="upper left")
+    grid[0, -1].legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=SMALL)
     for axes in grid[-1]:
         axes.set_xlabel("Predicted probability", size=SMALL)
     for axes in grid[:, 0]:

@@ -58,6 +58,6 @@ def test_calibration_bins_every_class_of_every_row():
     probabilities = np.array([[0.82, 0.18], [0.82, 0.18], [1.0, 0.0]])
     losses = Losses.of(probabilities, y, weights)
     outcome = Outcome(0, 0, 3, np.arange(3), np.zeros(3, int), losses, probabilities, 0, 0)
-    claimed, observed = calibration(Pool(Truth(("p", "q"), y, weights, 3), [outcome]))
+    claimed, observed = calibration(Pool(Truth(("p", "q"), y, weights, 3), [outcome]), 1)
     assert claimed == pytest.approx([0, 0.18, 0.82, 1])
     assert observed == pytest.approx([0, 0.25, 0.75, 1])
