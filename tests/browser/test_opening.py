@@ -1,4 +1,5 @@
 import http.client
+import json
 from urllib.parse import urlsplit
 
 import pytest
@@ -47,3 +48,16 @@ def test_the_server_refuses_a_request_without_its_token(app):
     kernel = "/api/kernels/0-0-0-0-0"
     assert answer(app, kernel)[0] == 403
     assert answer(app, f"{kernel}?token={app.token}")[0] == 404
+
+
+def test_leaving_the_page_ends_its_kernel(app, app_screen):
+    page = app_screen.page
+    settings = json.loads(page.locator("#jupyter-config-data").text_content())
+    kernel = f"/api/kernels/{settings['kernelId']}?token={app.token}"
+    assert answer(app, kernel)[0] == 200
+    page.goto("about:blank")
+    for _ in range(120):
+        if answer(app, kernel)[0] == 404:
+            return
+        page.wait_for_timeout(500)
+    pytest.fail("The kernel outlived its page.")
