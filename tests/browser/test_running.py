@@ -1,4 +1,7 @@
-"""The journeys through the Classify and Compare tabs."""
+"""The journeys through the Classify and Compare tabs.
+
+A page and its kernel take longer to start than a journey does, so each server has one page.
+"""
 
 import re
 
@@ -22,7 +25,19 @@ class Damped(wb.WeightedNB, name="Damped"):
 '''
 
 
-def test_upload_classify_explain_and_save(screen, tmp_path):
+def test_journeys_in_jupyterlab(open_notebook, tmp_path):
+    screen = open_notebook(EXPLORER_CELL, SUBCLASS_CELL)
+    upload_classify_explain_and_save(screen, tmp_path)
+    run_a_learner_from_a_later_cell(screen)
+    stop_then_compare_switch_the_measure_and_export(screen, tmp_path)
+
+
+def test_journeys_in_workbench_explore(app_screen, tmp_path):
+    upload_classify_explain_and_save(app_screen, tmp_path)
+    stop_then_compare_switch_the_measure_and_export(app_screen, tmp_path)
+
+
+def upload_classify_explain_and_save(screen, tmp_path):
     path = awkward_csv(tmp_path / "survey.csv")
     screen.upload(path)
     screen.choose("Class", QUOTED)
@@ -52,7 +67,7 @@ def test_upload_classify_explain_and_save(screen, tmp_path):
     assert saved.predict_proba(data.X) == pytest.approx(results.model().predict_proba(data.X))
 
 
-def test_stop_a_long_run_then_compare_switch_the_measure_and_export(screen, tmp_path):
+def stop_then_compare_switch_the_measure_and_export(screen, tmp_path):
     screen.tab("Compare")
     screen.see("5 data sets")
     screen.see("4 learners")
@@ -87,13 +102,11 @@ def test_stop_a_long_run_then_compare_switch_the_measure_and_export(screen, tmp_
     expect(screen.errors).to_have_count(0)
 
 
-def test_a_learner_from_a_later_cell_runs_with_its_options(open_notebook):
-    screen = open_notebook(EXPLORER_CELL.replace("Explorer()", 'Explorer("iris")'), SUBCLASS_CELL)
-    screen.tab("Classify")
+def run_a_learner_from_a_later_cell(screen):
     screen.visible(".wb-learner select").select_option(label="\N{EM SPACE}Damped")
     screen.see("Every attribute counts for less.")
     screen.unfold("Options")
     screen.fill("strength", "0.25")
     screen.see("Options (1 changed)")
     screen.click("Run")
-    screen.see("Run 1: Damped(strength=0.25) on iris")
+    screen.see("Run 2: Damped(strength=0.25) on survey")
