@@ -18,7 +18,7 @@ METRICS = ("error", "rmse", "log_loss")
 
 class Comparison(wb.Experiment):
     learners = {name: name for name in ("AutoBayes", "NB", "WANBIA", "A1DE", "TAN", "LR-Reg", "RF")}
-    learners |= {"Boosting": HistGradientBoostingClassifier()}  # type: ignore[dict-item]
+    learners |= {"Boosting": HistGradientBoostingClassifier()}
     protocol = wb.CrossValidation(folds=2, repeats=5, seed=1)
 
 

@@ -55,9 +55,9 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
 
     def fit_examples(self, examples: Examples, schema: Schema | None = None) -> Self:
         # Those of an earlier fit's file must not be applied to this one's later files.
-        vars(self).pop("reading_options_", None)
+        self.__dict__.pop("reading_options_", None)
         self.class_labels_: tuple[str, ...] = examples.classes
-        self.declared_classes_: Array = np.array(examples.classes, dtype=object)
+        self.declared_classes_ = np.array(examples.classes, dtype=object)
         return super().fit_examples(examples, schema)
 
     @property

@@ -41,7 +41,7 @@ class TableEstimator(Configurable):
     def fit_examples(self, examples: Examples, schema: Schema | None = None) -> Self:
         """Fit on rows that are encoded already, as those of an experiment's fold are."""
         check_parameters(self)
-        vars(self).pop("schema_", None)
+        self.__dict__.pop("schema_", None)
         self._fit(examples)
         self.schema_: Schema = schema or Schema.of(examples.table)
         return self

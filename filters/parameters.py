@@ -148,7 +148,8 @@ class Configurable(BaseEstimator):
     @classmethod
     def _get_param_names(cls) -> list[str]:
         # scikit-learn would inspect the constructor anew at every clone.
-        return sorted(parameters_of(cls))
+        owner: type = cls
+        return sorted(parameters_of(owner))
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)

@@ -66,7 +66,7 @@ class Coder:
         for j, column in enumerate(table.columns):
             codes[j] = interval_numbers(column, self.cuts[j]) if j in self.cuts else column
         if codes.size:
-            for j in np.flatnonzero(codes.min(axis=1) < 0):
+            for j in np.flatnonzero(codes.min(axis=1) < 0).tolist():
                 if self.has_missing_value[j]:
                     codes[j][codes[j] == MISSING] = self.layout.n_values[j] - 1
                 np.maximum(codes[j], SKIP, out=codes[j])

@@ -99,8 +99,8 @@ def _ranked(column: Array) -> tuple[Array, Array]:
         places = (column - low).astype(np.int32)
         if np.array_equal(places + low, column):
             return low + np.arange(int(high - low) + 1), places
-    values, places = np.unique(column, return_inverse=True)
-    return values[~np.isnan(values)], places.astype(np.int32)
+    values, inverse = np.unique(column, return_inverse=True)
+    return values[~np.isnan(values)], inverse.astype(np.int32)
 
 
 @lru_cache(maxsize=256)
