@@ -22,7 +22,7 @@ def compare_scores(results: Results) -> pd.DataFrame:
     if "WANBIA-MSE" in results.learners and "WANBIA" not in results.learners:
         results = results.rename(learners={"WANBIA-MSE": "WANBIA"})
     cells = published_scores().rename(columns={"value": "paper"})
-    ours = {}
+    ours: dict[tuple[str, str, str], float] = {}
     for learner in set(results.learners) & set(cells["learner"]):
         if (part := finished(results, [learner])) is not None:
             for metric in set(METRICS) & set(part.metrics):
