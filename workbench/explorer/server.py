@@ -5,6 +5,7 @@ import os
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from evaluation.data import datasets
 from filters.errors import DataError, did_you_mean
@@ -39,13 +40,34 @@ def serve(
         run(path, port or 0, open_browser)
 
 
+def quiet_explorer(source: str | None) -> object:
+    """An Explorer whose widgets are not announced one by one: the page asks for them all at once.
+
+    Voila would have to read thousands of messages, and can lose the cell's output among them.
+    """
+    from unittest.mock import patch
+
+    from ipykernel.kernelbase import Kernel
+
+    from workbench.explorer.explorer import Explorer
+
+    session: Any = Kernel.instance().session
+    send = session.send
+
+    def send_all_but_widgets(socket: Any, kind: Any, *rest: Any, **options: Any) -> Any:
+        return None if kind in ("comm_open", "comm_msg") else send(socket, kind, *rest, **options)
+
+    with patch.object(session, "send", send_all_but_widgets):
+        return Explorer(source)
+
+
 def notebook(source: str | None, folder: Path) -> dict[str, object]:
     code = "\n".join(
         [
             "import os",
-            "from workbench.explorer.explorer import Explorer",
+            "from workbench.explorer.server import quiet_explorer",
             f"os.chdir({str(folder)!r})",
-            f"Explorer({source!r})",
+            f"quiet_explorer({source!r})",
         ]
     )
     cell = {"cell_type": "code", "id": "explorer", "source": code, "metadata": {}}

@@ -78,6 +78,8 @@ def run(notebook: Path, port: int, open_browser: bool) -> None:
     config.VoilaConfiguration.kernel_spec_manager_class = ThisPython
     config.VoilaConfiguration.prelaunch_hook = _set_xsrf_cookie
     config.VoilaConfiguration.show_tracebacks = True
+    # On a busy computer the default of four seconds can pass, and the page would stay blank.
+    config.VoilaExecutor.iopub_timeout = 30
     # Sockets in a private folder hide the kernel from other users, but their paths must be short.
     if sys.platform == "linux" and len(tempfile.gettempdir()) < 35:
         config.KernelManager.transport = "ipc"

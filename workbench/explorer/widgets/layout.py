@@ -38,8 +38,8 @@ class Text(w.HTML):
     """Words that stay words. The kind is "text", "hint", "heading", "label", "empty" or "code"."""
 
     def __init__(self, text: str = "", kind: str = "text") -> None:
-        super().__init__()
-        styled(self, "wb-html", f"wb-{kind}")
+        # Each later change is a message, and Jupyter drops those beyond 1,000 a second.
+        super().__init__(escape(text), _dom_classes=["wb-html", f"wb-{kind}"])
         self.show(text)
 
     def show(self, text: str) -> None:
