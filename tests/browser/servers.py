@@ -5,6 +5,7 @@ import json
 import os
 import re
 import secrets
+import socket
 import subprocess
 import sys
 import time
@@ -43,13 +44,19 @@ def _started(arguments, home, address, **variables):
         )
     try:
         deadline = time.monotonic() + START_SECONDS
-        while not (found := re.search(address, log.read_text())):
+        while not ((found := re.search(address, log.read_text())) and _listens(found[1])):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"The server did not start:\n{log.read_text()}")
             time.sleep(0.2)
         yield found, folder
     finally:
         _end(process)
+
+
+def _listens(url):
+    """JupyterLab prints its address before it opens the port."""
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", int(url.rpartition(":")[2]))) == 0
 
 
 def _end(process):
