@@ -115,3 +115,4 @@ class LeakFreeSchemes(_Scripted):
 
     learners = list(SCHEMES)
     protocol = LeakFree.protocol
+    max_rows = 1_000
