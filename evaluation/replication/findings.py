@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from classifiers.display.figure import Figure
 
 _APPENDIX = dict(zip(range(20, 24), METRICS, strict=True))
+_SIZE_NOTE = "LR, LR-Reg and RF run only on data sets of up to max_rows, by default 10,000."
 _FIGURE_4 = (
     *("adult", "census-income", "connect-4", "localization", "magic"),
     *("page-blocks", "pendigits", "satellite", "sign"),
@@ -48,7 +49,8 @@ class Findings:
         """Tables 5 to 19 beside the paper's records, or our own Tables 20 to 23."""
         if number in _APPENDIX:
             sheet = self.paper.score_table(_APPENDIX[number])
-            return replace(sheet, title=f"Table {number}: {sheet.title}")
+            notes = sheet.notes + [_SIZE_NOTE] * bool(len(self.paper.unfinished))
+            return replace(sheet, title=f"Table {number}: {sheet.title}", notes=notes)
         if number not in range(5, 20):
             raise DataError(f"The paper's results are in Tables 5 to 23, not in {number!r}.")
         return records.beside_the_paper(self.skipping if number < 12 else self.paper, number)
