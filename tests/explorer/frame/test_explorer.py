@@ -31,7 +31,6 @@ def test_serving_needs_the_app_extra(monkeypatch):
 
 
 def test_serving_names_a_missing_file_and_a_busy_port():
-    pytest.importorskip("voila")
     with pytest.raises(wb.DataError, match=r"no file 'nothing\.csv'"):
         server.serve("nothing.csv")
     with socket.create_server(("127.0.0.1", 0)) as taken:
