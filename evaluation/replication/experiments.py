@@ -115,4 +115,3 @@ class LeakFreeSchemes(_Scripted):
 
     learners = list(SCHEMES)
     protocol = LeakFree.protocol
-    max_rows = 1_000
