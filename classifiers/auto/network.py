@@ -54,7 +54,7 @@ class Network:
         smoothed = counts + SINGLE_STRENGTH * overall[:, None]
         network = cls(data.coder, np.log(smoothed / totals / overall[:, None]), children, parents)
 
-        slots, true = layout.slots(data.codes[rows]).T, (slice(None), np.arange(rows.stop), y[rows])
+        slots, true = layout.slots(data.codes[rows]), (slice(None), np.arange(rows.stop), y[rows])
         without = (smoothed[slots, y[rows]] - own_weight) / (totals[y[rows]] - own_weight)
         evidence = network.singles.astype(np.float32).take(slots, axis=0)
         evidence[true] = np.log(without / overall[slots])
@@ -126,7 +126,7 @@ class Network:
     def terms(self, row: Table) -> Array:
         """One row's scores by attribute, as (attributes, classes)."""
         codes = self.coder.codes(row)
-        slots = self.coder.layout.slots(codes)[0]
+        slots = self.coder.layout.slots(codes)[:, 0]
         terms = self.singles.take(slots, axis=0, mode="clip") * (codes.T >= 0)
         for depth, (level, nodes) in enumerate(self._walk(codes), 1):
             terms[self.children[depth:]] += level.sums(nodes[:, :, 0])

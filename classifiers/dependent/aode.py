@@ -18,12 +18,11 @@ from filters.parameters import About
 from filters.selection.information import information, known_counts
 
 
-def log_sum(logs: Array, axis: int) -> Array:
-    """ln sum exp, which is -inf where every term is. Overwrites `logs`."""
-    top = logs.max(axis=axis, keepdims=True).clip(-1e300)
+def log_sum(logs: Array) -> Array:
+    """ln sum exp along the first axis, which is -inf where every term is. Overwrites `logs`."""
+    top = logs.max(axis=0, initial=-1e300)
     logs -= top
-    with np.errstate(divide="ignore"):
-        return np.log(np.exp(logs, out=logs).sum(axis=axis)) + top.squeeze(axis)
+    return np.log(np.exp(logs, out=logs).sum(axis=0)) + top
 
 
 class A1DE(PairClassifier, name="A1DE"):
@@ -88,13 +87,15 @@ class A1DE(PairClassifier, name="A1DE"):
     def _sum_over_parents(self, table: Array, weights: Array, codes: Array) -> Array:
         """ln sum_p weight(x_p) exp(sum_c table[x_p, x_c]), as (rows, classes)."""
         layout = self.coder_.layout
+        scores = np.empty((len(codes), table.shape[2]))
         with np.errstate(divide="ignore"):
             log_weights = np.log(np.append(weights, 0))
-        scores = np.empty((table.shape[2], len(codes)))
-        for rows, sums in sums_by_parent(layout, table, codes):
-            sums += log_weights.take(layout.slots(codes[rows]).T)
-            scores[:, rows] = log_sum(sums, axis=1)
-        return scores.T
+            for rows, sums in sums_by_parent(layout, table, codes):
+                shifts = log_weights.take(layout.slots(codes[rows]).ravel())
+                shifted = shifts.nonzero()[0]  # In plain A1DE, few are.
+                sums.reshape(len(shifts), -1)[shifted] += shifts[shifted, None]
+                scores[rows] = log_sum(sums)
+        return scores
 
     def _sum_from_rows(self, counts: RowCounts, codes: Array) -> Array:
         """The same sum, with each parent's part of the table counted as it is needed."""
@@ -132,7 +133,7 @@ class A1DE(PairClassifier, name="A1DE"):
         implied &= ~(implied.T & (layout.owner[:, None] <= layout.owner))
         kept = codes.copy()
         for rows, implying in sums_by_parent(layout, implied[:, :, None].astype(float), codes):
-            kept[rows][implying[0].T > 0] = -1
+            kept[rows][implying[:, :, 0].T > 0] = -1
         return kept
 
     @property

@@ -9,8 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from classifiers.base import Classifier
 from classifiers.explanation import Additive
-from filters.data.arrays import Array, blocks
-from filters.data.layout import indicator_matrix
+from filters.data.arrays import Array, blocks, gathered_sums
 from filters.data.table import Table
 
 
@@ -57,23 +56,22 @@ class NetworkClassifier(Additive, Classifier):
         return np.array(starts, dtype=np.int32), parents, strides
 
     def _places(self, codes: Array, starts: Array, parents: Array, strides: Array) -> Array:
-        """Each cell's row in `log_tables_`."""
-        places = codes.T + starts[:-1, None]
+        """Each cell's row in `log_tables_`, as (attributes, rows)."""
+        places, shifted = codes.T + starts[:-1, None], codes.T + 1
         for parent, stride in zip(parents, strides, strict=True):
-            places += (codes.T[parent] + 1) * stride[:, None]
-        places[codes.T < 0] = starts[-1]
-        return np.ascontiguousarray(places.T)
+            places += shifted[parent] * stride[:, None]
+        places[shifted == 0] = starts[-1]
+        return places
 
     def score_codes(self, codes: Array) -> Array:
         addressing, scores = self._addressing(), np.empty((len(codes), len(self.log_prior_)))
         for rows in blocks(len(codes), codes.shape[1]):
-            gather = indicator_matrix(self._places(codes[rows], *addressing), len(self.log_tables_))
-            scores[rows] = gather @ self.log_tables_ + self.log_prior_
-        return scores
+            scores[rows] = gathered_sums(self.log_tables_, self._places(codes[rows], *addressing))
+        return scores + self.log_prior_
 
     def _terms(self, row: Table) -> Array:
         places = self._places(self.coder_.codes(row), *self._addressing())
-        return np.vstack([self.log_prior_, self.log_tables_[places[0]]])
+        return np.vstack([self.log_prior_, self.log_tables_[places[:, 0]]])
 
     @property
     def parents_(self) -> dict[str, list[str]]:

@@ -5,47 +5,42 @@ from collections.abc import Iterator
 import numpy as np
 
 from filters.data.arrays import Array, blocks
-from filters.data.layout import Layout, indicator_matrix
+from filters.data.layout import Layout
 
 
 def sums_by_parent(layout: Layout, table: Array, codes: Array) -> Iterator[tuple[slice, Array]]:
-    """Yield blocks of rows with sum_c table[x_p, x_c], as (classes, parents, rows).
+    """Yield blocks of rows with sum_c table[x_p, x_c], as (parents, rows, classes).
 
     `table` is (slots, slots, classes). A skipped child adds nothing; a skipped parent's sum is
     arbitrary.
     """
     n_attributes, n_classes = len(layout.n_values), table.shape[2]
     # Nanoseconds for a pair of attributes: the product also sums for values that a row lacks.
-    product_cost = (layout.n_slots / n_attributes) ** 2 * n_classes / 40
-    gather_cost = 2 + n_classes / 2
+    product_cost = (layout.n_slots / n_attributes) ** 2 * n_classes / 25
+    gather_cost = 1 + n_classes / 3
     method = _by_product if product_cost < gather_cost and len(codes) > 16 else _by_gathering
     return method(layout, table, codes)
 
 
 def _by_product(layout: Layout, table: Array, codes: Array) -> Iterator[tuple[slice, Array]]:
     size, n_classes = layout.n_slots, table.shape[2]
-    by_class = np.ascontiguousarray(table.transpose(2, 0, 1)).reshape(-1, size)
-    for rows in blocks(len(codes), size * n_classes, max(1 << 17, 128 * size * n_classes)):
-        sums = (by_class @ layout.one_hot(codes[rows])[:, :size].T).reshape(n_classes, -1)
-        n_rows = rows.stop - rows.start
-        own = (codes[rows].T.clip(0) + layout.starts[:, None]) * np.intp(n_rows) + np.arange(n_rows)
-        yield rows, sums.take(own, axis=1)
+    by_child = table.swapaxes(0, 1).reshape(size, -1)
+    for rows in blocks(len(codes), size * n_classes, max(1 << 16, 128 * size * n_classes)):
+        slots = layout.slots(codes[rows])
+        sums = (layout.one_hot(slots) @ by_child).reshape(-1, n_classes)
+        yield rows, sums.take(slots + np.arange(0, len(sums), size), axis=0, mode="clip")
 
 
 def _by_gathering(layout: Layout, table: Array, codes: Array) -> Iterator[tuple[slice, Array]]:
-    size, n_classes, n_attributes = layout.n_slots, table.shape[2], len(layout.n_values)
-    index_type = np.int32 if size * size < 2**31 else np.int64
-    for rows in blocks(len(codes), max(n_attributes, n_attributes * n_classes // 8)):
-        known = codes[rows] >= 0
-        slots = np.add(codes[rows].clip(0), layout.starts, order="C")
-        present = None if known.all() else known.astype(float, order="C").ravel()
-        sums = np.empty((n_classes, n_attributes, len(slots)))
-        # A few parents at a time, so that their part of the table stays in the cache.
-        for parents in blocks(n_attributes, slots.size):
-            cells = slots.T[parents, :, None].astype(index_type) * size + slots
-            gather = indicator_matrix(cells.reshape(-1, n_attributes), size * size)
-            if present is not None:
-                gather.data = np.tile(present, len(cells))
-            found = gather @ table.reshape(-1, n_classes)
-            sums[:, parents] = found.T.reshape(n_classes, len(cells), -1)
+    size, n_classes = layout.n_slots, table.shape[2]
+    cells = table.reshape(-1, n_classes)
+    for rows in blocks(len(codes), codes.shape[1] * n_classes, 1 << 15):
+        slots = layout.slots(codes[rows])
+        contexts, skipped = slots * size, slots == size
+        sums, terms = np.zeros((2, *slots.shape, n_classes))
+        for child, has_gaps in enumerate(skipped.any(axis=1).tolist()):
+            cells.take(contexts + slots[child], axis=0, out=terms, mode="clip")
+            if has_gaps:
+                terms[:, skipped[child]] = 0
+            sums += terms
         yield rows, sums

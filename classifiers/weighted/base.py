@@ -171,7 +171,7 @@ class WeightedNB(Additive, Classifier):
         return terms + self._density_terms(table, j) if j in self.densities_ else terms
 
     def _terms(self, row: Table) -> Array:
-        slots = self.coder_.layout.slots(self.coder_.codes(row))[0]
+        slots = self.coder_.layout.slots(self.coder_.codes(row))[:, 0]
         terms = np.vstack([self._attribute_terms(row, j) for j in range(len(slots))])
         weights = self._cell_weights().take(slots, axis=0, mode="clip")
         return np.vstack([self.prior_weights_ * self.log_prior_, weights * terms])

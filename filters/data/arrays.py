@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 BLOCK_CELLS = 1 << 18
+GATHERED_CELLS = 1 << 16
 
 
 def blocks(length: int, width: int, cells: int = BLOCK_CELLS) -> Iterator[slice]:
@@ -16,6 +17,14 @@ def blocks(length: int, width: int, cells: int = BLOCK_CELLS) -> Iterator[slice]
     step = max(1, cells // max(1, width))
     for start in range(0, length, step):
         yield slice(start, min(start + step, length))
+
+
+def gathered_sums(table: Array, places: Array) -> Array:
+    """The sum over i of `table[places[i]]`, as (rows, classes). `places` is (terms, rows)."""
+    sums = np.empty((places.shape[1], table.shape[1]))
+    for rows in blocks(len(sums), len(places) * table.shape[1], GATHERED_CELLS):
+        np.add.reduce(table.take(places[:, rows], axis=0), axis=0, out=sums[rows])
+    return sums
 
 
 def read_only(array: Array) -> Array:

@@ -1,6 +1,7 @@
 """Weighted counts of classes, values, pairs of values and triples of values."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,8 +10,6 @@ from filters.data.layout import Layout
 from filters.errors import DataError
 
 DEFAULT_MEMORY_MB = 4096
-# Up to this many values an attribute, a matrix product counts pairs faster than indexing does.
-_PRODUCT_MAX_VALUES = 14
 
 
 def count_values(layout: Layout, codes: Array, y: Array, weights: Array, n_classes: int) -> Array:
@@ -19,21 +18,20 @@ def count_values(layout: Layout, codes: Array, y: Array, weights: Array, n_class
     counts = np.zeros(size)
     unweighted = bool((weights == 1).all())
     for rows in blocks(len(y), codes.shape[1], max(1 << 16, size)):
-        block = codes[rows].T
-        cells = np.add(block, layout.starts[:, None], dtype=np.intp)
-        if block.min() < 0:
-            cells[block < 0] = layout.n_slots
+        cells = layout.slots(codes[rows])
         cells += y[rows] * (layout.n_slots + 1)
-        repeated = None if unweighted else np.tile(weights[rows], len(block))
+        repeated = None if unweighted else np.tile(weights[rows], len(cells))
         counts += np.bincount(cells.ravel(), repeated, size)
     return counts.reshape(n_classes, -1).T[:-1].copy()
 
 
 def count_pairs(layout: Layout, codes: Array, y: Array, weights: Array, n_classes: int) -> Array:
     """N(value, value, class), as (slots, slots, classes)."""
-    few_values = layout.n_slots <= _PRODUCT_MAX_VALUES * len(layout.n_values)
-    long_enough = len(y) * len(layout.n_values) ** 2 >= n_classes * layout.n_slots**2 / 4
-    method = _pairs_by_product if few_values and long_enough else _pairs_by_index
+    size, n_attributes = layout.n_slots, len(layout.n_values)
+    # In nanoseconds. The product works on every value, and indexing on those that a row has.
+    product_cost = len(y) * (3 * size + size**2 / 100) + 3 * n_classes * size**2
+    index_cost = len(y) * 1.5 * n_attributes**2 + 15_000 * n_attributes
+    method = _pairs_by_product if product_cost < index_cost else _pairs_by_index
     return method(layout, codes, y, None if (weights == 1).all() else weights, n_classes)
 
 
@@ -41,16 +39,19 @@ def _pairs_by_product(
     layout: Layout, codes: Array, y: Array, weights: Array | None, n_classes: int
 ) -> Array:
     size = layout.n_slots
-    counts = np.zeros((size, size, n_classes))
-    for label in range(n_classes):
-        members = np.flatnonzero(y == label)
-        for block in blocks(len(members), size, max(1 << 19, 2048 * size)):
-            rows = members[block]
-            # Single precision is exact for the whole-number counts of one block.
-            hot = layout.one_hot(codes.T.take(rows, 1).T, np.float32 if weights is None else float)
-            product = hot.T @ (hot if weights is None else hot * weights[rows, None])
-            counts[:, :, label] += product[:size, :size]
-    return counts
+    counts = np.zeros((n_classes, size, size))
+    by_class = np.argsort(y.astype(np.min_scalar_type(n_classes)), kind="stable")
+    for block in blocks(len(y), size, max(1 << 18, 1024 * size)):
+        rows = by_class[block]
+        # Single precision is exact for the whole-number counts of one block.
+        slots = layout.slots(codes.T.take(rows, 1).T)
+        hot = layout.one_hot(slots, np.float32 if weights is None else float)
+        weighted = hot if weights is None else hot * weights[rows, None]
+        ends = y[rows].searchsorted(np.arange(n_classes + 1)).tolist()
+        for label, (start, stop) in enumerate(pairwise(ends)):
+            if start < stop:
+                counts[label] += hot[start:stop].T @ weighted[start:stop]
+    return counts.transpose(1, 2, 0).copy()
 
 
 def _pairs_by_index(
@@ -59,7 +60,7 @@ def _pairs_by_index(
     size, width = layout.n_slots, (layout.n_slots + 1) * n_classes
     counts = np.zeros((size, size, n_classes))
     for rows in blocks(len(y), codes.shape[1], 1 << 21):
-        children = np.multiply(layout.slots(codes[rows]).T, n_classes, dtype=np.intp, order="C")
+        children = layout.slots(codes[rows]) * n_classes
         children += y[rows]
         for parent, n_values in enumerate(layout.n_values):
             span, later = layout.span(parent), children[parent:]

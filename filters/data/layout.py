@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from filters.data.arrays import BLOCK_CELLS, Array, blocks, read_only
+from filters.data.arrays import BLOCK_CELLS, Array, blocks, gathered_sums, read_only
 
 _ONES = read_only(np.ones(2 * BLOCK_CELLS))
 
@@ -30,32 +31,36 @@ class Layout:
         """Each slot's attribute."""
         return np.repeat(np.arange(len(self.n_values)), self.n_values)
 
+    @cached_property
+    def _spans(self) -> list[slice]:
+        return [slice(*ends) for ends in pairwise([*self.starts.tolist(), self.n_slots])]
+
     def span(self, attribute: int) -> slice:
-        start = int(self.starts[attribute])
-        return slice(start, start + int(self.n_values[attribute]))
+        return self._spans[attribute]
 
     def slots(self, codes: Array) -> Array:
-        slots = np.add(codes, self.starts, order="C")
+        """Each cell's slot, as (attributes, rows): NumPy is quick along the long axis."""
+        slots = np.add(codes.T, self.starts[:, None], dtype=np.intp, order="C")
         if codes.size and codes.min() < 0:
-            slots[codes < 0] = self.n_slots
+            slots[codes.T < 0] = self.n_slots
         return slots
 
     def by_attribute(self, per_slot: Array, axis: int = 0) -> Array:
         return np.add.reduceat(per_slot, self.starts, axis=axis)
 
-    def one_hot(self, codes: Array, dtype: type = float) -> Array:
-        """Dense indicators, (rows, slots + 1)."""
-        width = self.n_slots + 1
-        indicators: Array = np.zeros((len(codes), width), dtype=dtype)
-        indicators.ravel()[self.slots(codes) + width * np.arange(len(codes))[:, None]] = 1
-        return indicators
+    def one_hot(self, slots: Array, dtype: type = float) -> Array:
+        """Dense indicators, (rows, slots)."""
+        width, n_rows = self.n_slots + 1, slots.shape[1]
+        indicators: Array = np.zeros((n_rows, width), dtype=dtype)
+        indicators.ravel()[slots + np.arange(0, n_rows * width, width)] = 1
+        return indicators[:, :-1]
 
     def sum_rows(self, codes: Array, table: Array) -> Array:
         """For each row, the sum of its values' rows in `table`, which is (slots, classes)."""
-        padded = np.vstack([table, np.zeros(table.shape[1])])
+        padded = np.concatenate([table, np.zeros((1, table.shape[1]))])
         sums = np.empty((len(codes), table.shape[1]))
         for rows in blocks(len(codes), codes.shape[1]):
-            sums[rows] = indicator_matrix(self.slots(codes[rows]), len(padded)) @ padded
+            sums[rows] = gathered_sums(padded, self.slots(codes[rows]))
         return sums
 
 

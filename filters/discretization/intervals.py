@@ -4,18 +4,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from filters.data.arrays import Array
+from filters.data.arrays import Array, blocks
 from filters.data.table import EPOCH, MISSING, Attribute
 
 
 def interval_numbers(values: Array, cuts: Array) -> Array:
     """Each value's interval, MISSING for NaN. A value equal to a cut goes left."""
     numbers: Array
-    if len(cuts) < min(len(values) / 150, 100):
-        # A pass for each cut beats a binary search for each value.
-        numbers = np.zeros(len(values), dtype=np.int8)
-        for cut in cuts:
-            numbers += (values > cut).view(np.int8)
+    if len(cuts) < 100 < len(values):
+        # Comparing with every cut beats a binary search, whose branches cannot be foreseen.
+        numbers = np.empty(len(values), dtype=np.int8)
+        for rows in blocks(len(values), len(cuts)):
+            above = values[rows] > cuts[:, None]
+            np.add.reduce(above.view(np.int8), axis=0, out=numbers[rows])
     else:
         numbers = cuts.searchsorted(values)
     numbers[np.isnan(values)] = MISSING

@@ -43,7 +43,7 @@ def test_a1de_conditionals_with_missing_as_value(name):
     data = uci(name)
     model = wb.A1DE(smoothing="laplace").fit(data.X, data.y)
     nb = wb.NB(smoothing="laplace").fit(data.X, data.y)
-    slots = model.coder_.layout.slots(coded(data.X, data.y).codes[:20])
+    slots = model.coder_.layout.slots(coded(data.X, data.y).codes[:20]).T
     table = model.log_pairs_.copy()
     np.einsum("iik->ik", table)[:] = nb.log_table_ + nb.log_prior_
     scores = np.array([np.exp(table[np.ix_(row, row)].sum(axis=1)).sum(axis=0) for row in slots])

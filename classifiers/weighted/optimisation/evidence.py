@@ -87,7 +87,7 @@ class Evidence:
             ],
             axis=2,
         )
-        slots = self.layout.slots(data.codes[block.rows])[:, numbers]
+        slots = self.layout.slots(data.codes[block.rows])[numbers].T.astype(np.int32)
         cells = slots * n_classes + np.arange(n_classes, dtype=np.int32)[:, None, None]
         matrix = indicator_matrix(cells.reshape(-1, len(numbers)), self.terms.size)
         matrix.data = values.ravel()

@@ -31,7 +31,8 @@ def pack(data: CodedData, merge_rows: bool) -> PackedRows:
     n_slots = data.layout.n_slots
     if data.n_rows < _FEWEST_ROWS:
         members = sparse.eye_array(n_slots + 1, n_slots, format="csr")
-        return PackedRows(data.layout.slots(data.codes), members, data.y, data.sample_weight)
+        singles = data.layout.slots(data.codes).T.astype(np.int32, order="C")
+        return PackedRows(singles, members, data.y, data.sample_weight)
     columns, sizes, slots = [], [], []
     start = 0
     while start < data.n_attributes:

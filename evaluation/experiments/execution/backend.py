@@ -1,9 +1,13 @@
 """The one interface over this process, worker processes and a cluster."""
 
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from concurrent.futures import Future
+from functools import lru_cache
+
+from threadpoolctl import ThreadpoolController
 
 from evaluation.experiments.execution.evaluator import Evaluator
 from evaluation.experiments.execution.work import Report, Task, Work
@@ -36,15 +40,19 @@ class Backend(ABC):
         """End what is still running, without waiting for it."""
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> ThreadpoolController:
+    """Finding the pools takes as long as ten small fits, and only an import brings a new one."""
+    return ThreadpoolController()
+
+
 class InProcess(Backend):
     """Computes in the calling thread, so it can neither limit time nor outlive a crash."""
 
     def __init__(self) -> None:
-        from threadpoolctl import threadpool_limits
-
         self._evaluator: Evaluator | None = None
         # As in a worker: the number of threads changes both the CPU time and a sum's last digits.
-        self._limits = threadpool_limits(1)
+        self._limits = _thread_pools(len(sys.modules)).limit(limits=1)
 
     def slots(self) -> Sequence[Hashable]:
         return [0]
