@@ -17,7 +17,7 @@ SETS = (
     *("iris", "house-votes-84", "vehicle", "german", "segment"),
     *("kr-vs-kp", "spambase", "pendigits", "letter-recog", "adult"),
 )
-LEAST_SECONDS = 0.3
+LEAST_SECONDS = 1.0
 
 
 def path_of(folder: Path, name: str) -> Path:

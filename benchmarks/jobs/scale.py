@@ -2,7 +2,6 @@
 
 import multiprocessing
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -77,11 +76,8 @@ def measure(job: str, path: Path) -> Cost:
         action = partial(work, job, wb.load(path))
     peak, before = megabytes("VmHWM"), megabytes("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # Restarts the peak.
-    start = time.process_time()
     action()
-    seconds, own_peak = time.process_time() - start, megabytes("VmHWM")
-    if seconds < 1:
-        seconds = min(seconds, cpu_seconds(action))
+    own_peak, seconds = megabytes("VmHWM"), cpu_seconds(action)
     return Cost(seconds, max(peak, own_peak), own_peak - before)
 
 

@@ -36,7 +36,7 @@ public class WekaTimer {
 
     static double fastest(Callable<Object> job) throws Exception {
         double best = Double.MAX_VALUE, total = 0;
-        for (int runs = 0; total < 0.3 || (runs < 2 && total < 2); runs++) {
+        for (int runs = 0; total < 1 || (runs < 2 && total < 2); runs++) {
             long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
             job.call();
             long end = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();

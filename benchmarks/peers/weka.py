@@ -21,6 +21,6 @@ def weka_timer(jobs: Sequence[str], warm_up_on: Path) -> Iterator[Callable[[str,
             print(job, path, sep="\t", file=jvm.stdin, flush=True)
             return float(jvm.stdout.readline())
 
-        for job in [*jobs] * 5:
+        for job in [*jobs] * 3:
             seconds(job, warm_up_on)
         yield seconds
