@@ -5,7 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from filters.data.arrays import Array, blocks
+from filters.data.groups import group_attributes
 from filters.data.layout import Layout
+
+_FEWEST_ROWS_TO_GROUP = 5000
+_MOST_GROUPED_CELLS = 1 << 24
 
 
 def sums_by_parent(layout: Layout, table: Array, codes: Array) -> Iterator[tuple[slice, Array]]:
@@ -15,6 +19,8 @@ def sums_by_parent(layout: Layout, table: Array, codes: Array) -> Iterator[tuple
     arbitrary.
     """
     n_attributes, n_classes = len(layout.n_values), table.shape[2]
+    if len(codes) >= _FEWEST_ROWS_TO_GROUP and _most_combinations(layout, n_classes) >= 32:
+        return _by_groups(layout, table, codes)
     # Nanoseconds for a pair of attributes: the product also sums for values that a row lacks.
     product_cost = (layout.n_slots / n_attributes) ** 2 * n_classes / 25
     gather_cost = 1 + n_classes / 3
@@ -43,4 +49,22 @@ def _by_gathering(layout: Layout, table: Array, codes: Array) -> Iterator[tuple[
             if has_gaps:
                 terms[:, skipped[child]] = 0
             sums += terms
+        yield rows, sums
+
+
+def _most_combinations(layout: Layout, n_classes: int) -> int:
+    return min(256, _MOST_GROUPED_CELLS // (len(layout.n_values) * layout.n_slots * n_classes))
+
+
+def _by_groups(layout: Layout, table: Array, codes: Array) -> Iterator[tuple[slice, Array]]:
+    """Gathers once for each group of children, from a table of their sums."""
+    size, n_classes = layout.n_slots, table.shape[2]
+    groups = group_attributes(layout, codes, _most_combinations(layout, n_classes))
+    summed = groups.members @ table.swapaxes(0, 1).reshape(size, -1)
+    parts = [part.reshape(-1, n_classes) for part in np.split(summed, groups.starts[1:])]
+    for rows in blocks(len(codes), codes.shape[1] * n_classes, 1 << 15):
+        slots = layout.slots(codes[rows])
+        sums, terms = np.zeros((2, *slots.shape, n_classes))
+        for part, numbers in zip(parts, groups.numbers, strict=True):
+            sums += part.take(slots + size * numbers[rows], axis=0, out=terms, mode="clip")
         yield rows, sums

@@ -1,4 +1,4 @@
-"""Where the shape of a table picks one of two methods, both must agree with plain loops."""
+"""Where the shape of a table picks one of several methods, each must agree with plain loops."""
 
 from itertools import product
 
@@ -41,7 +41,9 @@ def test_pair_counts(method, seed, n_rows, weighted):
     np.testing.assert_allclose(found, expected)
 
 
-@pytest.mark.parametrize("method", [pair_sums._by_product, pair_sums._by_gathering])
+@pytest.mark.parametrize(
+    "method", [pair_sums._by_product, pair_sums._by_gathering, pair_sums._by_groups]
+)
 @given(seeds, lengths)
 def test_sums_by_parent(method, seed, n_rows):
     random = np.random.default_rng(seed)
