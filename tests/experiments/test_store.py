@@ -110,6 +110,13 @@ def test_results_open_without_the_data(store, tmp_path):
     assert store.read_bytes() == before
 
 
+def test_every_hidden_version_is_named(store):
+    for w in (0.2, 0.4, 0.6):
+        run("iris", {"it": wb.NBw(w=w)}, store=store)
+    with pytest.warns(wb.DataWarning, match=r"'it' \(run=0\).*'it' \(run=1\)"):
+        wb.open_results(store)
+
+
 def test_runs_that_differ_are_never_mixed(store):
     first = run(["iris", "wine"], {"it": "NB"}, store=store)
     second = run("iris", {"it": "TAN"}, store=store)
@@ -119,7 +126,7 @@ def test_runs_that_differ_are_never_mixed(store):
     assert not cell(merged, "wine", "it").outcomes
     assert_same(first, wb.open_results(store, run=0))
     run("wine", "NB", wb.PaperProtocol(1), store=store)
-    with pytest.warns(wb.DataWarning, match=r"stratified cross-validation.*\(run=1\)"):
+    with pytest.warns(wb.DataWarning, match=r"stratified cross-validation.*\(run=0, run=1\)"):
         assert wb.open_results(store).table().shape == (1, 1)
     with pytest.raises(wb.DataError, match="holds 3 runs"):
         wb.open_results(store, run=3)

@@ -40,17 +40,17 @@ def _merged(manifests: list[Manifest]) -> Manifest:
     """A name stands for what it meant last, so that no table mixes two meanings."""
     setup = manifests[-1]["setup"]
     merged: Manifest = {"setup": setup | {"learners": {}}, "datasets": {}, "learners": {}}
-    hidden: dict[str, int] = {}
+    hidden: dict[str, list[str]] = {}
     for number, manifest in enumerate(manifests):
         if manifest["setup"]["protocol"] != setup["protocol"]:
-            hidden[manifest["setup"]["protocol"]] = number
+            hidden.setdefault(manifest["setup"]["protocol"], []).append(f"run={number}")
             continue
         merged["setup"]["learners"] |= manifest["setup"]["learners"]
         for part in ("datasets", "learners"):
             merged[part] |= manifest[part]
-    notes = [f"{protocol} (run={number})" for protocol, number in hidden.items()]
+    notes = [f"{protocol} ({', '.join(runs)})" for protocol, runs in hidden.items()]
     changed = {
-        name: number
+        (name, str(key)): number
         for number, manifest in enumerate(manifests)
         if manifest["setup"]["protocol"] == setup["protocol"]
         for part in ("datasets", "learners")
@@ -58,7 +58,7 @@ def _merged(manifests: list[Manifest]) -> Manifest:
         if key != merged[part][name]
     }
     for number in sorted(set(changed.values())):
-        names = [name for name, last in changed.items() if last == number]
+        names = [name for (name, _), last in changed.items() if last == number]
         notes.append(f"an earlier version of {listing(names)} (run={number})")
     if notes:
         warn(f"The store also holds results that are not shown here: {'; '.join(notes)}.")
