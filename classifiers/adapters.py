@@ -20,7 +20,7 @@ from filters.base import Filter, TableEstimator
 from filters.data.arrays import Array
 from filters.data.table import Examples, Table
 from filters.errors import DataError
-from filters.parameters import check_parameters
+from filters.parameters import check_parameters, same_value
 
 _PUBLIC_METHODS = ("fit", "predict", "predict_proba")
 
@@ -45,11 +45,25 @@ def as_learner(spec: Any) -> Learner:
     learner.set_params(**{key: 0 for key in seeds if key.split("__")[-1] == "random_state"})
     if isinstance(learner, Learner):
         check_parameters(learner)
+        _check_nothing_is_lost(spec, learner)
         if isinstance(learner, Filtered):
             learner._check_parts()
         if all(getattr(type(learner), m) is getattr(Learner, m) for m in _PUBLIC_METHODS):
             return learner
     return Foreign(estimator=learner)
+
+
+def _check_nothing_is_lost(original: Learner, cloned: Learner) -> None:
+    """A clone has the parameters alone, so a sweep over anything else would vary nothing."""
+    kind = type(original)
+    for name, value in vars(original).items():
+        is_setting = hasattr(kind, name) and "_" not in (name[0], name[-1])
+        if is_setting and name not in vars(cloned) and not same_value(value, getattr(kind, name)):
+            raise DataError(
+                f"{kind.__name__}.{name} is not a parameter, so each fold's copy would lose the "
+                f"value that you set. Annotate it in the class, as in {name}: "
+                f"{type(value).__name__} = ..."
+            )
 
 
 def _inner_has(name: str) -> Any:
