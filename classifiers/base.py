@@ -13,7 +13,7 @@ from classifiers import registry
 from filters.base import TableEstimator
 from filters.data.arrays import Array, softmax
 from filters.data.coded import CodedData, code
-from filters.data.schema import Schema
+from filters.data.schema import PRECEDENT, Schema
 from filters.data.table import Examples, Table
 from filters.data.target import class_numbers, training_examples
 from filters.discretization.discretizers import Bins
@@ -51,11 +51,11 @@ class Learner(ClassifierMixin, TableEstimator, ABC):
         schema, table = Schema.learn(X)
         self.fit_examples(training_examples(table, numbers, classes, sample_weight), schema)
         self.declared_classes_ = classes
+        self.precedent_: str = X.attrs.get(PRECEDENT, "") if isinstance(X, pd.DataFrame) else ""
         return self
 
     def fit_examples(self, examples: Examples, schema: Schema | None = None) -> Self:
-        # Those of an earlier fit's file must not be applied to this one's later files.
-        self.__dict__.pop("reading_options_", None)
+        self.precedent_ = ""
         self.class_labels_: tuple[str, ...] = examples.classes
         self.declared_classes_ = np.array(examples.classes, dtype=object)
         return super().fit_examples(examples, schema)

@@ -11,14 +11,16 @@ import numpy as np
 import pandas as pd
 
 from evaluation.data import quality
-from evaluation.data.frames import converted, read_frame, without_infinities
+from evaluation.data.frames import converted, read_frame, retyped, without_infinities
 from evaluation.data.options import Kind, Options, check_column, check_kind
+from evaluation.data.precedent import Precedent
 from evaluation.data.reading import Notes, Reading, kind_of
-from evaluation.data.roles import FREE_TEXT
 from evaluation.data.saving import save_table
 from evaluation.data.target import class_column, weight_column
+from evaluation.data.text.cells import USUAL_GAPS
 from filters.data.arrays import Array, read_only
 from filters.data.columns import finite
+from filters.data.schema import PRECEDENT
 from filters.errors import DataError, counted, listing, quoted
 
 # From pandas 3 on, a shallow copy is enough to keep a caller's edits out of the original.
@@ -69,7 +71,12 @@ class Dataset:
         check_column(target := str(target), names)
         # The class keeps its first type here, for the day another column takes its place.
         self._table = replace(
-            table, notes=Notes(), set_aside=dict(set_aside), weights=all_weights, target=target
+            table,
+            notes=Notes(),
+            set_aside=dict(set_aside),
+            weights=all_weights,
+            target=target,
+            precedent=table.precedent.joined(Precedent(columns=names)),
         )
         self._read_notes, self._name, self._target = read_notes, name, target
         self._frame, self._set_aside = table.frame, set_aside
@@ -104,6 +111,11 @@ class Dataset:
             notes.changed(
                 f"The class column {quoted(self.target)} has only the label {quoted(labels[0])}. "
                 "If the class is another column, give target=."
+            )
+        if gaps := [label for label in labels.tolist() if label.lower() in USUAL_GAPS]:
+            notes.changed(
+                f"{listing(gaps)} in {quoted(self.target)} is read as a class. "
+                "If it means that a row has none, give it in missing_values=."
             )
         if unlabelled := len(self._has_class) - np.count_nonzero(self._has_class):
             notes.changed(f"Left out {counted(int(unlabelled), 'row')} without a class.")
@@ -143,7 +155,10 @@ class Dataset:
 
     @cached_property
     def _attributes(self) -> pd.DataFrame:
-        return self._labelled(self._frame.drop(columns=[self.target, *self._set_aside]))
+        X = self._labelled(self._frame.drop(columns=[self.target, *self._set_aside]))
+        # As text, since pandas copies the attrs at every step.
+        X.attrs = {PRECEDENT: text} if (text := self.precedent().as_text()) else {}
+        return X
 
     def _labelled(self, rows: Any) -> Any:
         return rows if self._has_class.all() else rows[self._has_class]
@@ -168,22 +183,29 @@ class Dataset:
     def retype(self, column: str, kind: Kind) -> "Dataset":
         """Make a column "nominal", "numeric", "date" or "string".
 
-        A string column is set aside; any other type brings a column back.
+        A string column is set aside; any other type brings a column back. Numbers become labels
+        by value, so that 1.10 is 1.1: to keep their spelling, give `wb.load` the type.
         """
         check_column(column, self._frame.columns)
         check_kind(kind)
-        values = converted(self._table.frame[column], kind)
-        frame = _with_column(
-            self._table.frame, column, finite(values) if kind == "numeric" else values
-        )
-        set_aside = {name: why for name, why in self._table.set_aside.items() if name != column}
-        if kind == "string":
-            set_aside[column] = FREE_TEXT
-        return self._derived(frame=frame, set_aside=set_aside)
+        # The reader's notes would speak of its options, so they are not kept.
+        table = retyped(replace(self._table, notes=Notes()), {column: kind}, Options())
+        frame = table.frame
+        if kind == "numeric":
+            frame = _with_column(frame, column, finite(frame[column].to_numpy()))
+        return self._derived(frame=frame, set_aside=table.set_aside, precedent=table.precedent)
 
     def reading(self) -> Reading:
         """The table before a class was chosen, for the loader to start from."""
         return replace(self._table, notes=Notes(self._read_notes))
+
+    def precedent(self) -> Precedent:
+        """What `like=` applies to later files, besides the types and labels."""
+        precedent = self._table.precedent
+        used = [name for name in self._frame.columns.tolist() if name not in self._set_aside]
+        if precedent.columns == used and used[-1] == self.target:
+            return replace(precedent, columns=[])
+        return replace(precedent, target=self.target)
 
     def _derived(self, target: str | None = None, **changes: Any) -> "Dataset":
         return Dataset(replace(self.reading(), **changes), target=target, name=self.name)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evaluation.data.options import Kind, Options, check_column
+from evaluation.data.precedent import Precedent
 from evaluation.data.reading import Notes, Reading, frame_of, kind_of, strings
 from evaluation.data.roles import FREE_TEXT, why_not_a_measure, why_not_labels
 from evaluation.data.text.cells import Cells
@@ -54,13 +55,16 @@ def _are_numbers(labels: tuple[str, ...]) -> bool:
     return are_measures and 2 * len(numbers) > len(sample)
 
 
-def retyped(table: Reading, kinds: Mapping[str, Kind], options: Options) -> Reading:
+def retyped(
+    table: Reading, kinds: Mapping[str, Kind], options: Options, earlier: Precedent | None = None
+) -> Reading:
     """Apply `kinds` and the option missing_values to columns that came with types."""
     for name in options.types:
         check_column(name, table.frame.columns)
     if not kinds and not options.missing_values:
         return table
-    columns, set_aside = {}, dict(table.set_aside)
+    columns, set_aside, labelled = {}, dict(table.set_aside), []
+    reader = ColumnReader(options, table.notes, kinds, earlier=earlier)
     for name, column in table.frame.items():
         if options.missing_values:
             column = _without(column, options)
@@ -68,11 +72,14 @@ def retyped(table: Reading, kinds: Mapping[str, Kind], options: Options) -> Read
             set_aside.pop(name, None)
             if kinds[name] == "string":
                 set_aside[name] = FREE_TEXT
+            if (kind_of(column.dtype), kinds[name]) == ("numeric", "nominal"):
+                labelled.append(name)
             if kinds[name] != kind_of(column.dtype):
-                column = converted(column, kinds[name], options, table.notes)
+                column = converted(column, kinds[name], reader)
         columns[name] = column.array if isinstance(column, pd.Series) else column
     frame = frame_of(columns).set_axis(table.frame.index)
-    return replace(table, frame=frame, set_aside=set_aside, is_finite=False)
+    precedent = table.precedent.joined(replace(reader.precedent(), numbers_as_labels=labelled))
+    return replace(table, frame=frame, set_aside=set_aside, is_finite=False, precedent=precedent)
 
 
 def _without(column: pd.Series, options: Options) -> pd.Series:
@@ -86,9 +93,8 @@ def _without(column: pd.Series, options: Options) -> pd.Series:
     return column.mask(column.isin(marks)) if kind == "string" else column
 
 
-def converted(
-    column: pd.Series, kind: Kind, options: Options | None = None, notes: Notes | None = None
-) -> Any:
+def converted(column: pd.Series, kind: Kind, reader: ColumnReader | None = None) -> Any:
+    """A `reader` must know the column's new kind."""
     if kind in ("nominal", "string"):
         return (nominal if kind == "nominal" else strings)(*convert.labelled(column))
     if kind == kind_of(column.dtype):
@@ -96,7 +102,7 @@ def converted(
     if column.dtype.kind == "M":
         return (column.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
     name = str(column.name)
-    reader = ColumnReader(options or Options(), notes or Notes(), {name: kind})
+    reader = reader or ColumnReader(Options(), Notes(), {name: kind})
     return reader.read([Cells.of(name, *convert.labelled(column), column.index, "Row")])[name]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from evaluation.data.dataset import Dataset
 from evaluation.data.options import Kind, Limits, Options, check_column
+from evaluation.data.precedent import Precedent
 from evaluation.data.reading import Reading
 from evaluation.data.sources import named_errors, readings, source_name
 from evaluation.data.template import NOT_IN_TRAINING, Template
@@ -53,8 +54,8 @@ def load(
     weights : str or array, optional
         The column that holds the row weights, or one weight for each row.
     like : Dataset or fitted model, optional
-        Read a test file with the column types and labels of the training data, and by
-        default with its `missing_values` and `date_format`.
+        Read a test file with the column types and labels of the training data, and by default
+        with its `missing_values` and `date_format`. Its spelling settles ambiguous cells.
     sep : str, optional
         The character between cells. " " means any run of blanks.
     decimal : "." or ",", optional
@@ -98,8 +99,9 @@ def load(
     >>> train = wb.load("march.csv", target="churned", types={"zip": "nominal"})  # doctest: +SKIP
     >>> test = wb.load("april.csv", like=train)  # doctest: +SKIP
     """
+    template = _template(like)
     options = _options(
-        like,
+        template,
         {
             **{"sep": sep, "decimal": decimal, "encoding": encoding, "header": header},
             **{"skip_lines": skip_lines, "skip_footer": skip_footer, "date_format": date_format},
@@ -110,11 +112,10 @@ def load(
         if options == Options() and all(each is None for each in (target, name, weights, like)):
             return source
         name, source = name or source.name, source.reading()
-    template = _template(like)
     if template and isinstance(weights, str):
         options = replace(options, types={weights: "numeric", **options.types})
     (table,) = readings(source, options, template)
-    table = replace(table, lasting_options=table.lasting_options | options.lasting())
+    table = replace(table, precedent=table.precedent.joined(Precedent(options.lasting())))
     with named_errors(source):
         if template:
             table = _as_test_set(table, template, target)
@@ -128,7 +129,8 @@ def read_table(source: Any, *, like: Any = None, **options: Any) -> pd.DataFrame
     With `like`, a data set or a fitted model, the columns get their types and labels from
     training, and a file's other columns stay text.
     """
-    (frame,) = _frames(source, _template(like), _options(like, options), None)
+    template = _template(like)
+    (frame,) = _frames(source, template, _options(template, options), None)
     return frame
 
 
@@ -139,7 +141,8 @@ def read_chunks(
 
     The rows are numbered through all parts. A table without rows gives one empty part.
     """
-    return _frames(source, _template(schema), _options(schema, options), chunk_cells)
+    template = _template(schema)
+    return _frames(source, template, _options(template, options), chunk_cells)
 
 
 def _frames(
@@ -154,18 +157,17 @@ def _frames(
         yield template.relabelled(table)[0].frame if template else table.frame
 
 
-def _options(like: Any, given: dict[str, Any]) -> Options:
+def _options(like: Template | None, given: dict[str, Any]) -> Options:
     """If -999 meant no value in training, it still does."""
-    if isinstance(like, Dataset):
-        earlier = like.reading().lasting_options
-    else:
-        earlier = getattr(like, "reading_options_", {})
+    earlier = dict(like.precedent.options) if like else {}
+    if like and isinstance(formats := earlier.get("date_format"), Mapping):
+        earlier["date_format"] = {name: formats[name] for name in formats if name in like.kinds}
     return Options.of(earlier | {name: value for name, value in given.items() if value is not None})
 
 
 def _template(like: Any) -> Template | None:
     if isinstance(like, Dataset):
-        return Template.of_table(like.frame, like.target, like.set_aside)
+        return Template.of_table(like.frame, like.target, like.set_aside, like.precedent())
     return None if like is None else Template.of_model(like)
 
 

@@ -87,7 +87,10 @@ class Options:
 
     def lasting(self) -> dict[str, Any]:
         """The options that say what cells mean, rather than how one file is laid out."""
-        given = {"missing_values": sorted(self.missing_values), "date_format": self.date_format}
+        formats = (
+            dict(self.date_format) if isinstance(self.date_format, Mapping) else self.date_format
+        )
+        given = {"missing_values": sorted(self.missing_values), "date_format": formats}
         return {name: value for name, value in given.items() if value}
 
     def date_format_of(self, column: str) -> str | None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evaluation.data.options import Kind
+from evaluation.data.precedent import Precedent
 from filters.data.arrays import Array
 from filters.errors import warn
 
@@ -15,6 +16,10 @@ try:  # pandas 3 takes columns as they are, several times faster than its constr
     from pandas.api.internals import create_dataframe_from_blocks as _from_blocks
 except ImportError:
     _from_blocks = None
+
+
+class Alteration(str):
+    """A note of something that was dropped or altered."""
 
 
 class Notes:
@@ -27,7 +32,7 @@ class Notes:
         self._is_due.setdefault(text, False)
 
     def changed(self, text: str) -> None:
-        self._is_due.setdefault(text, True)
+        self._is_due.setdefault(Alteration(text), True)
 
     def announce(self, source: str) -> tuple[str, ...]:
         """Issue the warnings that are due, and return every note."""
@@ -42,7 +47,6 @@ class Reading:
     """A table whose columns are float, categorical of text, datetime or string.
 
     `is_finite` spares a search for infinities where the reader knows that there are none.
-    `lasting_options` say what cells mean, and so hold for later files too.
     """
 
     frame: pd.DataFrame
@@ -52,7 +56,7 @@ class Reading:
     target: str | None = None
     name: str | None = None
     is_finite: bool = False
-    lasting_options: dict[str, Any] = field(default_factory=dict)
+    precedent: Precedent = field(default_factory=Precedent)
 
 
 def kind_of(dtype: Any) -> Kind:

@@ -53,6 +53,8 @@ def readings(
     notes = Notes()
     with named_errors(source):
         for table in _read(source, options, notes, like, chunk_cells):
+            if like:
+                like.check_units(table, options.types)
             yield (
                 table
                 if table.is_finite
@@ -157,4 +159,4 @@ def _conformed(table: Reading, options: Options, like: Template | None) -> Readi
             if kind == "numeric" and name in frame and frame[name].dtype.kind == "M":
                 raise DataError(f"Column {quoted(name)} holds dates, but held numbers in training.")
         table, kinds = replace(table, frame=like.respelled(frame)), like.kinds | kinds
-    return retyped(table, kinds, options)
+    return retyped(table, kinds, options, like.precedent if like else None)

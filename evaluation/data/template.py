@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evaluation.data.options import Kind
+from evaluation.data.precedent import Precedent
 from evaluation.data.reading import Notes, Reading, frame_of, kind_of
 from evaluation.data.text.cells import GAPS
-from evaluation.data.text.numbers import is_number
+from evaluation.data.text.numbers import is_number, read_numbers
 from filters.data.columns import label_text, match_labels
 from filters.data.schema import Schema, Unseen
 from filters.data.table import nominal
-from filters.errors import DataError, counted, did_you_mean, listing
+from filters.errors import DataError, counted, did_you_mean, listing, quoted
 
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")
 NOT_IN_TRAINING = "not used in training"
@@ -36,14 +37,19 @@ class Template:
     target: str | None = None
     classes: tuple[str, ...] = ()
     by_name: bool = True
+    precedent: Precedent = field(default_factory=Precedent)
 
     @classmethod
-    def of_table(cls, frame: pd.DataFrame, target: str, set_aside: Collection[str]) -> "Template":
+    def of_table(
+        cls, frame: pd.DataFrame, target: str, set_aside: Collection[str], precedent: Precedent
+    ) -> "Template":
         used = {name: dtype for name, dtype in frame.dtypes.items() if name not in set_aside}
         kinds = {name: kind_of(dtype) for name, dtype in used.items()}
         labels = {name: tuple(used[name].categories) for name in used if kinds[name] == "nominal"}
         required = tuple(name for name in used if name != target)
-        return cls(tuple(frame.columns), required, kinds, labels, target, labels[target])
+        return cls(
+            tuple(frame.columns), required, kinds, labels, target, labels[target], True, precedent
+        )
 
     @classmethod
     def of_model(cls, model: Any) -> "Template":
@@ -56,7 +62,9 @@ class Template:
         kinds: dict[str, Kind] = {each.name: each.kind for each in schema.attributes}
         labels = {each.name: each.labels for each in schema.attributes if each.is_nominal}
         classes = tuple(map(label_text, np.asarray(getattr(model, "classes_", ())).tolist()))
-        return cls(schema.input_names, tuple(kinds), kinds, labels, None, classes, schema.by_name)
+        precedent = Precedent.of_text(getattr(model, "precedent_", ""))
+        names = schema.input_names
+        return cls(names, tuple(kinds), kinds, labels, None, classes, schema.by_name, precedent)
 
     def is_header(self, cells: list[str]) -> bool:
         return 2 * len(set(self.required).intersection(cells)) > len(self.required)
@@ -68,16 +76,27 @@ class Template:
         ]
         return 2 * sum(known) > len(cells)
 
+    def _layouts(self, width: int) -> list[list[str]]:
+        """Those of this width: the training file's or the learner's, with the class or without."""
+        known = [(self.precedent.columns, self.precedent.target), (list(self.names), self.target)]
+        layouts = [names for names, _ in known]
+        layouts += [[name for name in names if name != target] for names, target in known]
+        return [each for each in layouts if len(each) == width and {*self.required} <= {*each}]
+
     def has_width(self, width: int) -> bool:
-        return width == len(self.names)
+        return width in (len(self.names), len(self.precedent.columns))
 
     def names_by_place(self, width: int, notes: Notes) -> list[str]:
         """Names for the columns of a file that has none of its own."""
         names, numbered = list(self.names), numbered_names(width)
-        if width == len(names):
-            return names
-        if self.target and width == len(names) - 1:
-            return [name for name in names if name != self.target]
+        if layouts := self._layouts(width):
+            for other in layouts:
+                if any(other.index(name) != layouts[0].index(name) for name in self.required):
+                    raise DataError(
+                        f"The table has no header, and its columns may be {listing(layouts[0])} "
+                        f"or {listing(other)}. Add a line with their names."
+                    )
+            return layouts[0]
         if set(names) <= set(numbered):
             return numbered
         if not self.target and width == len(names) + 1:
@@ -96,6 +115,21 @@ class Template:
                 f"The table lacks {counted(len(absent), 'column')} that the training data had: "
                 f"{listing(absent)}." + (f" {advice}" if advice.startswith("Did") else "")
             )
+
+    def check_units(self, table: Reading, typed: Collection[str]) -> None:
+        """Compare a later table's units with training's, but for the columns given a type."""
+        before, now = self.precedent.units, table.precedent.units
+        for name in before | now:
+            if self.kinds.get(name) != "numeric" or name not in table.frame or name in typed:
+                continue
+            old, new = before.get(name), now.get(name)
+            if old == "%" and not new:
+                _check_shares(table, name, self.precedent.largest_shares[name])
+            elif new and new != old and (old or new == "%"):
+                table.notes.changed(
+                    f"{quoted(name)} is in {new}, but was {f'in {old}' if old else 'not'} in "
+                    f"training. 5{new} is read as {0.05 if new == '%' else 5}."
+                )
 
     def class_column(self, frame: pd.DataFrame) -> str | None:
         """Of the columns that a model does not use, the only one that holds its classes."""
@@ -118,6 +152,8 @@ class Template:
         for name, column in table.frame.items():
             columns[name] = column.array
             if name in self.labels and kind_of(column.dtype) in ("nominal", "string"):
+                if name in self.precedent.numbers_as_labels:
+                    column = _spelled_by_value(column, self.labels[name])
                 columns[name], strangers = _with_labels(column, self.labels[name])
                 if strangers:
                     unseen[name] = strangers
@@ -133,6 +169,31 @@ class Template:
                 own = frame[name].map(label_text, na_action="ignore").to_numpy(dtype=object)
                 frame[name] = pd.Categorical(np.where(codes >= 0, known, own))
         return frame
+
+
+def _check_shares(table: Reading, name: str, largest: float) -> None:
+    """Without its sign, 3% may have become 0.03 or 3."""
+    sizes = table.frame[name].abs()
+    if n_above := int((sizes > largest).sum()):
+        problem = (
+            f"{quoted(name)} was in % in training, up to {100 * largest:g}%, and has no % here, so "
+            f"{sizes.max():g} is read as {100 * sizes.max():g}%. Add the % signs, or give "
+            f"types={{{quoted(name)}: 'numeric'}} if that is right."
+        )
+        if 2 * n_above > (sizes > 0).sum():
+            raise DataError(problem)
+        table.notes.changed(problem)
+
+
+def _spelled_by_value(column: pd.Series, known: tuple[str, ...]) -> pd.Series:
+    """In a column that was read as numbers and then made nominal, 10% is the label 0.1."""
+    texts = column.dropna().unique().tolist()
+    readings = zip(texts, *read_numbers(texts).by_mark.values(), strict=True)
+    labels = {}
+    for text, *values in readings:
+        fitting = {*map(label_text, values)}.intersection(known)
+        labels[text] = fitting.pop() if len(fitting) == 1 else text
+    return column.astype(object).map(labels)
 
 
 def _with_labels(column: pd.Series, known: tuple[str, ...]) -> tuple[Any, dict[str, int]]:

@@ -51,7 +51,7 @@ class Plan:
                 _repeats_kept(keep_probabilities, sample, splits),
                 list(learners.values()),
                 (sample.own, sample.schema) if keep_models else None,
-                dataset.reading().lasting_options,
+                dataset.precedent().as_text(),
             )
             jobs.append(Job(dataset.name, work, sample.truth, sample.places))
         calls = {label: code_of(spec) for label, spec in specs.items()}

@@ -13,6 +13,8 @@ from filters.data.table import Attribute, Table
 from filters.errors import DataError, counted, listing, quoted, warn
 
 Unseen: TypeAlias = dict[str, dict[str, int]]
+# The key in a DataFrame's attrs under which the readers say how its file was written.
+PRECEDENT = "bayes-workbench"
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,8 @@ def as_frame(X: Any) -> tuple[pd.DataFrame, bool]:
     """Any table as a DataFrame, and whether its columns came with names."""
     if isinstance(X, pd.DataFrame):
         return X, not isinstance(X.columns, pd.RangeIndex)
+    if hasattr(X, "X") and hasattr(X, "y"):
+        raise DataError("Expected a table, but this is a data set. Give its .X instead.")
     if sparse.issparse(X):
         X = X.toarray()
     elif hasattr(X, "columns") and hasattr(X, "to_pandas"):

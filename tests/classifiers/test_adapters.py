@@ -106,3 +106,22 @@ def test_filtered_equals_a_pipeline():
     np.testing.assert_allclose(
         found, make_pipeline(*filters, wb.TAN()).fit(X, y).predict_proba(new)
     )
+
+
+def test_a_setting_that_a_clone_would_lose_is_refused():
+    class Unannotated(wb.WeightedNB):
+        share = 0.5
+
+        def learn_weights(self, data):
+            return self.share
+
+    learner = Unannotated()
+    learner.share = 0.1
+    with pytest.raises(wb.DataError, match=r"share is not a parameter.*share: float"):
+        wb.Experiment("iris", [learner])
+
+
+def test_a_data_set_in_place_of_its_table_is_explained():
+    iris = wb.load("iris")
+    with pytest.raises(wb.DataError, match=r"Give its \.X"):
+        wb.NB().fit(iris.X, iris.y).predict(iris)

@@ -20,6 +20,7 @@ pytestmark = pytest.mark.filterwarnings("error")
         (["12,34,567.5", "1"], [1234567.5, 1]),
         (["7%", "12.5 %", "0"], [0.07, 0.125, 0]),
         (["3,50 €", "-2 €", "4-"], [3.5, -2, -4]),
+        (["$ (1,200.50)", "$ 3.00", "($4)"], [-1200.5, 3, -4]),
         (["007", "010", "12"], ["007", "010", "12"]),
         (["90071992547409931", "90071992547409932"], ["90071992547409931", "90071992547409932"]),
         (["NA", "None", "EU", "?", ""], ["NA", "None", "EU", None, None]),
@@ -60,6 +61,7 @@ def test_cells(load, texts, expected):
             [None, 12, 14, 9, 7, 5, 3],
         ),
         (["$5", "€6"], "Line 3.*not in the unit", {"types": {"x": "nominal"}}, ["$5", "€6"]),
+        (["0.1", "0.2", "5%"], "Line 4: '5%'", {"missing_values": ["5%"]}, [0.1, 0.2, None]),
         (["5%", "6"], "Line 3.*not in the unit", {"missing_values": [6]}, [0.05, None]),
         (
             ["01/02/2031", "03/04/2031"],
@@ -117,6 +119,25 @@ def test_a_scale_with_a_word_is_nominal_and_says_so(load, texts):
 def test_labels_spelled_almost_alike_are_pointed_out(load, odd):
     with pytest.warns(wb.DataWarning, match="almost alike"):
         assert load(one_column("kept", odd, "kept")).X["x"].nunique() == 2
+
+
+def test_every_pair_of_near_twins_is_named(load):
+    with pytest.warns(wb.DataWarning, match="'NO', 'No', 'YES', 'Yes'"):
+        load(one_column("No", "NO", "Yes", "YES", "No"))
+
+
+@pytest.mark.parametrize("spelling", ["{} kg", "${}K", "{}.5°C"])
+def test_numbers_with_a_unit_do_not_pass_as_labels_unremarked(load, spelling):
+    with pytest.warns(wb.DataWarning, match="'x' has numbers with units"):
+        load(one_column(*(spelling.format(40 + k % 15) for k in range(60))))
+
+
+def test_a_class_that_may_mean_no_class_is_pointed_out(load):
+    text = "x,y\n1,yes\n2,N/A\n3,no\n"
+    with pytest.warns(wb.DataWarning, match="'N/A' in 'y' is read as a class.*missing_values="):
+        assert load(text).y.tolist() == ["yes", "N/A", "no"]
+    with pytest.warns(wb.DataWarning, match="Left out 1 row"):
+        assert load(text, missing_values=["N/A"]).y.tolist() == ["yes", "no"]
 
 
 def test_a_stray_word_is_found_far_down_a_large_file(load, monkeypatch):

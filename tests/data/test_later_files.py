@@ -81,7 +81,6 @@ def test_what_cells_meant_in_training_still_holds(load, write):
     options = {"missing_values": ["-999"], "date_format": "%d/%m/%Y"}
     train = load("x,day,y\n1,01/02/2031,p\n-999,03/04/2031,q\n", **options).with_name("other")
     model = wb.make("NB").fit(train.X, train.y)
-    model.reading_options_ = options  # As `workbench train` leaves them.
     later = write("x,day\n-999,05/06/2031\n")
     for like in (train, model):
         assert cells(wb.read_table(later, like=like)) == [[None, pd.Timestamp("2031-06-05")]]
@@ -128,4 +127,5 @@ def test_an_experiments_model_remembers_the_marks_for_missing(load, write, tmp_p
     wb.save_model(experiment.run(progress=False).model(), tmp_path / "m")
     model, later = wb.load_model(tmp_path / "m"), write("x\n-999\n1\n")
     assert model.predict(wb.read_table(later, like=model)).tolist() == ["q", "p"]
-    assert wb.read_table(later, like=model.fit(train.X, train.y))["x"][0] == -999
+    other = load("x,y\n1,p\n-999,q\n", "other.csv")
+    assert wb.read_table(later, like=model.fit(other.X, other.y))["x"][0] == -999

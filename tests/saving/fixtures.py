@@ -7,6 +7,7 @@ change that breaks a released file needs a new format version, and code that upg
 """
 
 import json
+import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -28,10 +29,23 @@ def expected_of(folder):
     return json.loads(path.read_text()) if path.exists() else {}
 
 
+def with_every_precedent(folder):
+    """A model that remembers all that a training file can settle."""
+    path = Path(folder, "train.csv")
+    path.write_text(
+        "y;tier;rate;amount;day\np;10%;1%;1.200,5;25/03/2024\nq;20%;40%;-999;01/02/2024\n"
+    )
+    data = wb.load(path, target="y", missing_values=[-999]).retype("tier", "nominal")
+    return wb.NB().fit(data.X, data.y)
+
+
 def add_missing():
     CURRENT.mkdir(exist_ok=True)
     if not (CURRENT / "rows.csv").exists():
         new_rows().head(6).round({"x0": 4, "x1": 4}).to_csv(CURRENT / "rows.csv", index=False)
+    if not (path := CURRENT / "precedent.zip").exists():
+        with tempfile.TemporaryDirectory() as folder:
+            wb.save_model(with_every_precedent(folder), path)
     expected = expected_of(CURRENT)
     for case in CASES:
         if not (path := CURRENT / f"{case}.model").exists():

@@ -1,5 +1,7 @@
 """Files from earlier releases. If one fails here, users' files fail too: see fixtures.py."""
 
+from datetime import datetime
+
 import numpy as np
 import pytest
 
@@ -29,3 +31,15 @@ def test_an_old_file_gives_the_probabilities_it_was_saved_with(path):
         with counting_as(path.stem):
             model.partial_fit(rows, ["c0"] * len(rows), sample_weight=50)
         assert model.predict_proba(rows)[:, 0].mean() > before
+
+
+@pytest.mark.parametrize("folder", sorted(ROOT.glob("format*")), ids=lambda path: path.name)
+def test_an_old_file_remembers_how_its_training_data_was_written(folder, tmp_path):
+    model, later = wb.load_model(folder / "precedent.zip"), tmp_path / "later.csv"
+    later.write_text("p;20%;3%;2.500;04/07/2024\nq;10%;4%;-999;05/07/2024\n")
+    rows = wb.read_table(later, like=model, header=False)
+    assert rows.iloc[0].tolist() == ["p", "0.2", 0.03, 2500, datetime(2024, 7, 4)]
+    assert np.isnan(rows["amount"][1])
+    later.write_text("p;20%;3;1;04/07/2024\n")
+    with pytest.raises(wb.DataError, match="was in %"):
+        wb.read_table(later, like=model, header=False)

@@ -62,7 +62,8 @@ def read_grid(
     for group in _groups(batches, chunk_cells):
         if reader is None:
             names = _names(top, group, like, notes)
-            reader = ColumnReader(options, notes, _kinds(names, options, like), grid.separator)
+            kinds, earlier = _kinds(names, options, like), like.precedent if like else None
+            reader = ColumnReader(options, notes, kinds, grid.separator, earlier)
         _check_unnamed_are_empty(group, names, grid.unit)
         lines = np.concatenate([batch.lines for batch in group])
         columns = reader.read(_cells(group, j, name, lines, grid.unit) for j, name in names.items())
@@ -71,7 +72,7 @@ def read_grid(
         is_unnamed = top.header and not top.names[j] and name not in options.types
         if is_unnamed and len(names) > 1 and frame[name].is_unique:
             set_aside[name] = "row names"
-        yield Reading(frame, notes, set_aside)
+        yield Reading(frame, notes, set_aside, precedent=reader.precedent())
         first_row += len(frame)
 
 

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from evaluation.data.options import Kind, Options
+from evaluation.data.precedent import Precedent
 from evaluation.data.reading import Notes, strings
 from evaluation.data.roles import FREE_TEXT, why_not_a_measure, why_not_labels
 from evaluation.data.text.cells import USUAL_GAPS, Cells, label_in
@@ -24,6 +27,7 @@ _FEW_WORDS = 5
 _SAMPLE = 200
 _PADDED_CODE = re.compile(r"0[0-9]+")
 _RANGE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(?:\+|-\d+|[-_ ]?(?:or[-_ ]?)?(?:more|less|plus))")
+_AMOUNT = re.compile(r"[-+$€£¥]{0,2}\d[\d.,]{0,30} ?(?P<unit>[^\d\s.,][^\d\s]{0,9})")
 _EXACT_INTEGERS = 2.0**53
 
 
@@ -31,14 +35,26 @@ class ColumnReader:
     """Types the columns of one file: as `kinds` says, and the others by their contents."""
 
     def __init__(
-        self, options: Options, notes: Notes, kinds: Mapping[str, Kind], separator: str = ","
+        self,
+        options: Options,
+        notes: Notes,
+        kinds: Mapping[str, Kind],
+        separator: str = ",",
+        earlier: Precedent | None = None,
     ) -> None:
         self._options, self._notes, self._kinds = options, notes, kinds
-        self._conventions = Conventions(options, notes, separator)
+        self._conventions = Conventions(options, notes, separator, earlier or Precedent())
         self._missing_numbers = [
             read_numbers([mark]).by_mark["."][0] for mark in options.missing_values
         ]
         self.set_aside: dict[str, str] = {}
+        self._units: dict[str, str] = {}
+        self._largest_shares: dict[str, float] = {}
+
+    def precedent(self) -> Precedent:
+        """How the columns so far were spelled."""
+        units, shares = dict(self._units), dict(self._largest_shares)
+        return replace(self._conventions.precedent(), units=units, largest_shares=shares)
 
     def read(self, columns: Iterable[Cells]) -> dict[str, Any]:
         read: dict[str, Any] = {}
@@ -84,6 +100,11 @@ class ColumnReader:
 
     def _labels(self, cells: Cells, kind: Kind | None) -> Any:
         texts = [label_in(text) for text in cells.texts]
+        if not kind and _are_amounts(texts):
+            self._notes.changed(
+                f"{quoted(cells.name)} has numbers with units, such as {quoted(texts[0])}, and is "
+                "read as text. To use the numbers, take the units out of the cells."
+            )
         reason = FREE_TEXT if kind == "string" else None
         if reason := reason if kind else why_not_labels(cells.name, cells.codes, texts):
             self.set_aside[cells.name] = reason
@@ -93,7 +114,7 @@ class ColumnReader:
         if not kind and (twins := _near_twins(labels)):
             self._notes.changed(
                 f"{listing(twins)} in {quoted(cells.name)} are spelled almost alike, "
-                "but are read as two labels."
+                "but are read as different labels. If they mean the same, correct the file."
             )
         place = {label: code for code, label in enumerate(labels)}
         codes = np.array([*map(place.get, texts), -1], dtype=np.int32)
@@ -116,7 +137,7 @@ class ColumnReader:
         for wrong in np.flatnonzero(np.isnat(values)).tolist():
             raise DataError(
                 f"{cells.at(wrong)} is not a date like the others. Correct it, give date_format=, "
-                f"or {_ways_out(cells, wrong)}"
+                f"or {self._ways_out(cells, wrong)}"
             )
         return cells.spread(values)
 
@@ -155,7 +176,7 @@ class ColumnReader:
     def _numbers(self, cells: Cells, numbers: Numbers, may_assume: bool) -> Array:
         for wrong in np.flatnonzero(~numbers.is_number).tolist():
             raise DataError(
-                f"{cells.at(wrong)} is not a number. Correct it, or {_ways_out(cells, wrong)}"
+                f"{cells.at(wrong)} is not a number. Correct it, or {self._ways_out(cells, wrong)}"
             )
         values = self._conventions.numbers(cells, numbers, may_assume=may_assume)
         if any(numbers.units):
@@ -165,32 +186,49 @@ class ColumnReader:
         return cells.spread(values)
 
     def _check_units(self, cells: Cells, units: list[str], values: Array) -> None:
-        first = next(k for k, unit in enumerate(units) if unit)
+        rows: Counter[str] = Counter()
+        for unit, count in zip(units, cells.counts().tolist(), strict=True):
+            rows[unit] += count
+        usual = max(filter(None, rows), key=rows.__getitem__)
+        example = units.index(usual)
         for k, unit in enumerate(units):
-            is_bare_amount = not unit and (units[first] != "%" or values[k] == 0)
-            if unit != units[first] and not is_bare_amount:
+            is_bare_amount = not unit and (usual != "%" or values[k] == 0)
+            if unit != usual and not is_bare_amount:
+                odd, other = (example, k) if rows[usual] < rows[unit] else (k, example)
                 raise DataError(
-                    f"{cells.at(k)} is not in the unit of {quoted(cells.texts[first])}. "
-                    f"Correct it, or {_ways_out(cells, k)}"
+                    f"{cells.at(odd)} is not in the unit of {quoted(cells.texts[other])}. "
+                    f"Correct it, or {self._ways_out(cells, odd)}"
                 )
+        self._units[cells.name] = usual
+        if usual == "%":
+            self._largest_shares[cells.name] = float(
+                abs(values[np.isfinite(values)]).max(initial=0)
+            )
         self._notes.guessed(
-            f"Read {quoted(cells.name)} as numbers: {quoted(cells.texts[first])} is "
-            f"{values[first]:.15g} (types=)."
+            f"Read {quoted(cells.name)} as numbers: {quoted(cells.texts[example])} is "
+            f"{values[example]:.15g} (types=)."
         )
 
+    def _ways_out(self, cells: Cells, code: int) -> str:
+        advice = f"give missing_values=[{quoted(cells.texts[code])}] if it means no value"
+        if cells.name in self._kinds and cells.name not in self._options.types:
+            return f"{advice}."  # Training has fixed the type.
+        return f"{advice}, or types={{{quoted(cells.name)}: 'nominal'}} if the column holds labels."
 
-def _ways_out(cells: Cells, code: int) -> str:
-    return (
-        f"give missing_values=[{quoted(cells.texts[code])}] if it means no value, or "
-        f"types={{{quoted(cells.name)}: 'nominal'}} if the column holds labels."
-    )
 
-
-def _near_twins(labels: list[str]) -> tuple[str, str] | None:
-    """Two labels that differ only in case, blanks, a full stop or their Unicode form."""
-    seen: dict[str, str] = {}
+def _near_twins(labels: list[str]) -> list[str]:
+    """The labels that differ from another only in case, blanks, a full stop or Unicode form."""
+    groups: dict[str, list[str]] = {}
     for label in labels:
         key = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
-        if len(key) > 1 and seen.setdefault(key, label) != label:
-            return seen[key], label
-    return None
+        groups.setdefault(key, []).append(label)
+    return [each for key, group in groups.items() if len(key) > 1 < len(group) for each in group]
+
+
+def _are_amounts(texts: list[str]) -> bool:
+    """Whether these are numbers with a few units that are not read, such as 40 kg or $620K."""
+    if len(texts) <= FEW_NUMBERS:
+        return False
+    matches = [_AMOUNT.fullmatch(text) for text in texts[:_SAMPLE]]
+    units = [match["unit"] for match in matches if match]
+    return len(units) > 0.8 * len(matches) and len(set(units)) <= 3

@@ -3,6 +3,7 @@
 import numpy as np
 
 from evaluation.data.options import Options
+from evaluation.data.precedent import Precedent
 from evaluation.data.reading import Notes
 from evaluation.data.text import dates
 from evaluation.data.text.cells import Cells
@@ -18,16 +19,45 @@ class Undecided(DataError):
     """A column has two readings. Another column of the file may yet tell which is meant."""
 
 
+def _shared(ways: dict[str, str]) -> str:
+    """The way of all these columns, if they have one."""
+    return next(iter(ways.values())) if len(set(ways.values())) == 1 else ""
+
+
+def _by_the_others(shown: dict[str, str], earlier: dict[str, str]) -> str:
+    """Other columns settle nothing if those of the training file differed."""
+    return _shared(shown) if not earlier or _shared(earlier) else ""
+
+
 class Conventions:
     """Remembers what earlier columns, and earlier chunks of the file, have shown."""
 
-    def __init__(self, options: Options, notes: Notes, separator: str = ",") -> None:
+    def __init__(self, options: Options, notes: Notes, separator: str, earlier: Precedent) -> None:
         self._options, self._notes, self._separator = options, notes, separator
+        self._earlier = earlier
         self._marks: dict[str, str] = {}
         self._orders: dict[str, str] = {}
+        self._numeric: dict[str, None] = {}
+        self._has_commas = options.decimal == ","
+
+    def precedent(self) -> Precedent:
+        marks = {}
+        if self._has_commas:
+            usual = self._options.decimal or _shared(self._marks)
+            marks = (dict.fromkeys(self._numeric, usual) if usual else {}) | self._marks
+        separator = self._separator if marks or self._orders else ""
+        return Precedent(separator=separator, marks=marks, orders=dict(self._orders))
+
+    def _as_in_training(self, name: str, shown: dict[str, str], earlier: dict[str, str]) -> str:
+        """The column's way then, unless this file shows that it comes from elsewhere."""
+        agrees = all(earlier.get(column, way) == way for column, way in shown.items())
+        is_alike = agrees and self._separator == self._earlier.separator
+        return earlier.get(name, "") if is_alike else ""
 
     def numbers(self, cells: Cells, numbers: Numbers, *, may_assume: bool) -> Array:
         """The value of each text, all of which are numbers under one mark or the other."""
+        self._numeric[cells.name] = None
+        self._has_commas = self._has_commas or "," in "".join(cells.texts)
         mark = self._options.decimal or self._marks.get(cells.name)
         if not mark and (example := numbers.first_difference()) is None:
             return numbers.by_mark["."]
@@ -53,9 +83,15 @@ class Conventions:
         text = cells.texts[example]
         if not may_assume:
             raise Undecided
-        if len(shown := set(self._marks.values())) == 1:
-            return shown.pop()
-        if "," not in text:
+        earlier = self._earlier.marks
+        # Such a file may be the training data saved again, with points.
+        may_have_points = "," not in text and self._separator in ",\t"
+        as_before = self._as_in_training(cells.name, self._marks, earlier)
+        if as_before and not (as_before == "," and may_have_points and not self._marks):
+            return as_before
+        if shown := _by_the_others(self._marks, earlier):
+            return shown
+        if "," not in text and earlier.get(cells.name) != ",":
             is_regular = all("." in each or each == "0" for each in cells.texts)
             if self._separator == "," or (self._separator != ";" and is_regular):
                 return "."
@@ -89,9 +125,11 @@ class Conventions:
             if len(fitting) == 1:
                 self._settle_order(cells, fitting[0])
             return first
-        shown = set(self._orders.values()).intersection(fitting)
-        if may_assume and len(shown) == 1:
-            self._settle_order(cells, order := shown.pop())
+        earlier = self._earlier.orders
+        shown = {name: order for name, order in self._orders.items() if order in fitting}
+        order = self._as_in_training(cells.name, self._orders, earlier)
+        if may_assume and (order := order or _by_the_others(shown, earlier)) in fitting:
+            self._settle_order(cells, order)
             return by_order[order]
         example = int((by_order[rivals[0]] != first).argmax())
         choices = " or ".join(

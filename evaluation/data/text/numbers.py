@@ -14,6 +14,7 @@ _DRESSED = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’\s]{0,400}[0-9])?[.,]?)(?:[eE](?P<power>[+-]?[0-9]{1,4}))?"
     rf"\s?(?P<after>%|{_CURRENCY})?(?(open)\)|(?P<last>-?))"
 )
+_ACCOUNTING = re.compile(rf"(?P<currency>{_CURRENCY})\s{{0,40}}\((?P<rest>.*)")
 _SPECIAL = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE | re.ASCII)
 _NOT_PLAIN = re.compile(r"[^0-9.eE+\-]")
 _TO_ASCII = str.maketrans("−–－＋．，％０１２３４５６７８９", "---+.,%0123456789")
@@ -75,6 +76,8 @@ def is_number(text: str) -> bool:
 
 def _number(text: str) -> tuple[float, float, str]:
     text = text.translate(_TO_ASCII)
+    if debt := _ACCOUNTING.fullmatch(text):
+        text = f"({debt['currency']}{debt['rest']}"
     if not (match := _DRESSED.fullmatch(text)):
         value = float(text.replace("∞", "inf")) if _SPECIAL.fullmatch(text) else np.nan
         return value, value, ""

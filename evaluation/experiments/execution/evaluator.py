@@ -56,7 +56,7 @@ class Evaluator:
         try:
             learner = _fresh(prototype)
             if self.work.whole and split == len(self.work.splits):
-                learner.fit_examples(*self.work.whole).reading_options_ = self.work.reading_options
+                learner.fit_examples(*self.work.whole).precedent_ = self.work.precedent
                 return Fitted(learner)
             return self._score(learner, self.fold(split))
         except (Exception, SystemExit) as error:

@@ -55,7 +55,7 @@ class Work:
     repeats_with_probabilities: int
     learners: list[Any]
     whole: tuple[Examples, Schema] | None  # if models are kept
-    reading_options: dict[str, Any]  # for those models to read later files with
+    precedent: str  # for those models to read later files with
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property

@@ -37,7 +37,6 @@ def run(arguments: argparse.Namespace) -> int:
     data = reading.load(arguments.data, arguments)
     X = data.X
     model: Any = as_learner(learner).fit(X, data.y, sample_weight=data.weights)
-    model.reading_options_ = data.reading().lasting_options
     wb.save_model(model, arguments.output)
     say(
         f"Saved {arguments.output}: {label_of(learner)} predicts {quoted(data.target)} from "
