@@ -85,6 +85,15 @@ def test_it_warns_of_constant_columns_and_rare_classes(panel, table):
     assert "'large'" in panel.findings.shown[-1][1]
 
 
+def test_what_the_reader_left_out_is_a_warning_and_a_guess_is_not(panel, tmp_path):
+    rows = "".join(f"{k},{k % 3}%,{'pq'[k % 2]}\n" for k in range(20))
+    (tmp_path / "t.csv").write_text(f"id,x,y\n{rows}")
+    panel.load(tmp_path / "t.csv")
+    shown = dict(panel.findings.shown)
+    assert "Set aside 'id'" in shown["warning"] and "Set aside" not in shown["info"]
+    assert "'x' as numbers" in shown["info"]
+
+
 def test_preview_add_and_save_a_filter(panel, tmp_path):
     page = turn_to(panel, "Filters")
     page.preview.click()

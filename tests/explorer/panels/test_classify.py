@@ -70,6 +70,12 @@ def test_the_shown_code_gives_the_panels_numbers(session, classify, awkward, pro
     assert session.model.learner_.m == 2.5
 
 
+def test_an_error_goes_with_the_data_that_caused_it(session, classify, awkward):
+    classify.messages.error("Too few rows.")
+    session.open("iris")
+    assert not classify.messages.errors
+
+
 def test_awkward_names_stay_text(classify, awkward):
     run(classify)
     rows = classify.pages["Explain rows"]

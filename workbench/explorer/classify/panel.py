@@ -63,6 +63,7 @@ class ClassifyPanel(w.VBox):
 
     def _follow_session(self) -> None:
         data, filters = self._session.data, self._session.filters
+        self.messages.clear()
         if data is None:
             self.about_data.show("")
         else:

@@ -27,11 +27,11 @@ class RowsPage(Page):
         self.number = ui.styled(w.Text(), "wb-row-number")
         self.explain_button = ui.button("Explain", self.messages.guarded(self._explain_typed))
         self.verdict = ui.Text(kind="heading")
-        self.legend, self.caution = ui.Text(kind="hint"), ui.Text(kind="hint")
+        self.legend, self.caution = ui.Text(kind="hint"), ui.Text()
         self.table = ui.styled(TableView(), "wb-explanation")
         any_row = ui.row(ui.field("Any row, by number", self.number, None), self.explain_button)
         side = ui.column(self.count, self.wrong, any_row)
-        main = ui.column(self.verdict, self.legend, self.table, self.caution)
+        main = ui.column(self.verdict, self.caution, self.legend, self.table)
         self.body.children = [ui.split(side, main, 270)]
         ui.on_change(self.wrong, self._picked)
         ui.on_enter(self.number, self.explain_button.click)

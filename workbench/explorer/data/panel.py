@@ -5,6 +5,7 @@ from typing import Any
 import ipywidgets as w
 
 from classifiers.labels import label_of
+from evaluation.data.reading import Alteration
 from workbench.explorer.data.columns_page import ColumnsPage
 from workbench.explorer.data.describing import headline
 from workbench.explorer.data.editing_pages import FiltersPage, SavePage
@@ -100,9 +101,10 @@ class DataPanel(w.VBox):
         self.size.show(headline(data))
         with self._quietly():
             ui.set_options(self.target, data.frame.columns.tolist(), data.target)
-        if data.notes:
-            self.findings.info("\n".join(data.notes))
-        if warnings := data.warnings():
+        altered = [note for note in data.notes if isinstance(note, Alteration)]
+        if guessed := [note for note in data.notes if note not in altered]:
+            self.findings.info("\n".join(guessed))
+        if warnings := [*altered, *data.warnings()]:
             self.findings.warning("\n".join(warnings))
 
     def _show_filters(self) -> None:

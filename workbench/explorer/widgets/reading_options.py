@@ -30,7 +30,7 @@ class ReadingOptions(w.HBox):
             "date_format": ("Dates", w.Text(placeholder="such as %d/%m/%Y")),
             "missing_values": ("Missing", w.Text(placeholder="such as -999, unknown")),
             "types": ("Types", w.Text(placeholder="such as zip: nominal")),
-            "sheet": ("Sheet", w.Text(placeholder="the first")),
+            "sheet": ("Sheet", w.Text(placeholder="name or number")),
         }
         if not with_target:
             del fields["target"]
