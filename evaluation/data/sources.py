@@ -24,6 +24,7 @@ from evaluation.data.reading import Notes, Reading
 from evaluation.data.template import Template
 from evaluation.data.text.decoding import Text
 from evaluation.data.text.files import Source, dataset_name, is_table, opened, table_suffix
+from evaluation.data.units import check_units
 from filters.errors import DataError, did_you_mean, listing, quoted
 from filters.files import user_path
 
@@ -54,7 +55,7 @@ def readings(
     with named_errors(source):
         for table in _read(source, options, notes, like, chunk_cells):
             if like:
-                like.check_units(table, options.types)
+                check_units(table, like, options.types)
             yield (
                 table
                 if table.is_finite

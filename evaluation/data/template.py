@@ -16,7 +16,7 @@ from evaluation.data.text.numbers import is_number, read_numbers
 from filters.data.columns import label_text, match_labels
 from filters.data.schema import Schema, Unseen
 from filters.data.table import nominal
-from filters.errors import DataError, counted, did_you_mean, listing, quoted
+from filters.errors import DataError, counted, did_you_mean, listing
 
 _WHOLE = re.compile(r"\+?(-?\d+)(?:[.,]0*)?")
 NOT_IN_TRAINING = "not used in training"
@@ -116,21 +116,6 @@ class Template:
                 f"{listing(absent)}." + (f" {advice}" if advice.startswith("Did") else "")
             )
 
-    def check_units(self, table: Reading, typed: Collection[str]) -> None:
-        """Compare a later table's units with training's, but for the columns given a type."""
-        before, now = self.precedent.units, table.precedent.units
-        for name in before | now:
-            if self.kinds.get(name) != "numeric" or name not in table.frame or name in typed:
-                continue
-            old, new = before.get(name), now.get(name)
-            if old == "%" and not new:
-                _check_shares(table, name, self.precedent.largest_shares[name])
-            elif new and new != old and (old or new == "%"):
-                table.notes.changed(
-                    f"{quoted(name)} is in {new}, but was {f'in {old}' if old else 'not'} in "
-                    f"training. 5{new} is read as {0.05 if new == '%' else 5}."
-                )
-
     def class_column(self, frame: pd.DataFrame) -> str | None:
         """Of the columns that a model does not use, the only one that holds its classes."""
         others = [name for name in frame.columns if name not in self.names]
@@ -169,20 +154,6 @@ class Template:
                 own = frame[name].map(label_text, na_action="ignore").to_numpy(dtype=object)
                 frame[name] = pd.Categorical(np.where(codes >= 0, known, own))
         return frame
-
-
-def _check_shares(table: Reading, name: str, largest: float) -> None:
-    """Without its sign, 3% may have become 0.03 or 3."""
-    sizes = table.frame[name].abs()
-    if n_above := int((sizes > largest).sum()):
-        problem = (
-            f"{quoted(name)} was in % in training, up to {100 * largest:g}%, and has no % here, so "
-            f"{sizes.max():g} is read as {100 * sizes.max():g}%. Add the % signs, or give "
-            f"types={{{quoted(name)}: 'numeric'}} if that is right."
-        )
-        if 2 * n_above > (sizes > 0).sum():
-            raise DataError(problem)
-        table.notes.changed(problem)
 
 
 def _spelled_by_value(column: pd.Series, known: tuple[str, ...]) -> pd.Series:

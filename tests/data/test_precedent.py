@@ -54,7 +54,11 @@ def test_percentages_that_lost_their_sign(trained, read):
 
 @pytest.mark.parametrize(
     ("then", "now", "message"),
-    [("$4", "¥5", r"in ¥, but was in \$"), ("4", "5%", "in %, but was not"), ("4%", "$5", "in %")],
+    [
+        ("$4", "¥5", r"in ¥, but was in \$"),
+        ("4", "5%", "in %, but had no unit"),
+        ("4%", "$5", "in %"),
+    ],
 )
 def test_another_unit_is_reported(trained, read, then, now, message):
     with pytest.warns(wb.DataWarning, match=message):
