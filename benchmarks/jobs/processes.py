@@ -1,5 +1,6 @@
 """Importing the package, and two workers against one. The latter needs two idle cores."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -13,8 +14,10 @@ from benchmarks.timing import SETS, Tables, dataset
 
 
 def import_seconds(modules: str) -> float:
+    # With compiled bytecode, as after an install. The first import writes it.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([sys.executable, "-c", f"import {modules}"], check=True)
+    subprocess.run([sys.executable, "-c", f"import {modules}"], check=True, env=environment)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
@@ -25,7 +28,7 @@ def wall_seconds(experiment: wb.Experiment, n_jobs: int) -> float:
 
 
 def run(folder: Path) -> Tables:
-    pairs = [[*map(import_seconds, ["workbench", "sklearn.ensemble, pandas"])] for _ in range(5)]
+    pairs = [[*map(import_seconds, ["workbench", "sklearn.ensemble, pandas"])] for _ in range(15)]
     ours, peer = map(min, zip(*pairs, strict=True))
     imports = {"our seconds": ours, "over sklearn.ensemble and pandas": ours / peer}
     yield "Importing", pd.DataFrame(imports, ["import workbench"])
@@ -33,8 +36,8 @@ def run(folder: Path) -> Tables:
     experiment = wb.Experiment(
         [dataset(folder, name) for name in SETS],
         ["NB", "WANBIA", "WANBIA-CLL", "A1DE", "TAN"],
-        wb.CrossValidation(folds=2, repeats=20),
+        wb.CrossValidation(folds=2, repeats=100),
     )
     one, two = wall_seconds(experiment, 1), wall_seconds(experiment, 2)
     workers = {"seconds with one": one, "seconds with two": two, "ratio": one / two}
-    yield "Workers, in wall time with start-up", pd.DataFrame(workers, ["2,000 fits"])
+    yield "Workers, in wall time with start-up", pd.DataFrame(workers, ["10,000 fits"])
