@@ -50,7 +50,7 @@ def draw(table: pd.DataFrame, sign: int, caption: Caption, logarithmic: bool) ->
 
 
 def _name_outliers(axes: Axes, names: list[str], places: Array) -> None:
-    """Name the points farthest from the diagonal, where a name covers nothing."""
+    """Name the points farthest from the diagonal, where a name covers no point and no name."""
     taken = [(x - 0.01, x + 0.01, y) for x, y in places]
     for point in np.argsort(-np.abs(places[:, 0] - places[:, 1]), kind="stable")[:MOST_NAMED]:
         (x, y), name = places[point], plain(names[point], 24)
@@ -58,10 +58,11 @@ def _name_outliers(axes: Axes, names: list[str], places: Array) -> None:
         sides = [x - 0.018 - width, x + 0.018]
         for left in sides if y > x else sides[::-1]:
             clear = all(b < left or a > left + width or abs(y - at) > 0.028 for a, b, at in taken)
-            crosses_diagonal = left - 0.015 < y < left + width + 0.015
-            if clear and not crosses_diagonal and left > 0 and left + width < 1:
+            if clear and left > 0 and left + width < 1:
                 taken.append((left, left + width, y))
                 edge, align = (left, "left") if left > x else (left + width, "right")
                 options: dict[str, Any] = {"size": 7.5, "color": GREY, "va": "center", "ha": align}
+                # Near a corner, the only room for a name is across the diagonal.
+                options["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 0.8}
                 axes.text(edge, y, name, transform=axes.transAxes, in_layout=False, **options)
                 break
