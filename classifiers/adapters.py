@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -46,8 +47,8 @@ def as_learner(spec: Any) -> Learner:
     if isinstance(learner, Learner):
         check_parameters(learner)
         _check_nothing_is_lost(spec, learner)
-        if isinstance(learner, Filtered):
-            learner._check_parts()
+        if isinstance(spec, Filtered):
+            spec._check_parts()
         if all(getattr(type(learner), m) is getattr(Learner, m) for m in _PUBLIC_METHODS):
             return learner
     return Foreign(estimator=learner)
@@ -55,10 +56,14 @@ def as_learner(spec: Any) -> Learner:
 
 def _check_nothing_is_lost(original: Learner, cloned: Learner) -> None:
     """A clone has the parameters alone, so a sweep over anything else would vary nothing."""
-    kind = type(original)
+    kind, is_fitted = type(original), original.__sklearn_is_fitted__()
     for name, value in vars(original).items():
-        is_setting = hasattr(kind, name) and "_" not in (name[0], name[-1])
-        if is_setting and name not in vars(cloned) and not same_value(value, getattr(kind, name)):
+        if name in vars(cloned) or "_" in (name[0], name[-1]) or not hasattr(kind, name):
+            continue
+        default = getattr(kind, name)
+        # Fitting may fill a placeholder, such as None or an empty list.
+        is_setting = np.isscalar(default) or not (is_fitted or isinstance(default, cached_property))
+        if is_setting and not same_value(value, default):
             raise DataError(
                 f"{kind.__name__}.{name} is not a parameter, so each fold's copy would lose the "
                 f"value that you set. Annotate it in the class, as in {name}: "

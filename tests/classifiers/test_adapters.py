@@ -1,5 +1,7 @@
 """Other libraries' classifiers, and filters before a learner."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,8 +119,28 @@ def test_a_setting_that_a_clone_would_lose_is_refused():
 
     learner = Unannotated()
     learner.share = 0.1
-    with pytest.raises(wb.DataError, match=r"share is not a parameter.*share: float"):
-        wb.Experiment("iris", [learner])
+    for given in (learner, wb.Filtered(learner)):
+        with pytest.raises(wb.DataError, match=r"share is not a parameter.*share: float"):
+            wb.Experiment("iris", [given])
+
+
+def test_what_a_learner_worked_out_itself_is_no_lost_setting():
+    class Remembering(wb.WeightedNB):
+        seen = None
+
+        @cached_property
+        def share(self):
+            return 1
+
+        def learn_weights(self, data):
+            self.seen = data.n_rows
+            return self.share
+
+    iris, unfitted = wb.load("iris"), Remembering()
+    assert unfitted.share == 1
+    learners = {"NB": "NB", "cached": unfitted, "fitted": Remembering().fit(iris.X, iris.y)}
+    errors = wb.Experiment(iris, learners).run(progress=False).table().loc["iris"]
+    assert errors["cached"] == errors["fitted"] == errors["NB"]
 
 
 def test_a_data_set_in_place_of_its_table_is_explained():
