@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evaluation.data import quality
-from evaluation.data.frames import converted, read_frame, retyped, without_infinities
+from evaluation.data.frames import as_text, read_frame, retyped, without_infinities
 from evaluation.data.options import Kind, Options, check_column, check_kind
 from evaluation.data.precedent import Precedent
 from evaluation.data.reading import Notes, Reading, kind_of
@@ -227,7 +227,7 @@ class Dataset:
         order = [*self._frame.columns.drop(self.target), self.target]
         frame = self._frame[order].copy(deep=False)
         for column in self._set_aside:
-            frame[column] = converted(frame[column], "string")
+            frame[column] = as_text(frame[column], "string")
         save_table(path, frame, self.name, self._table.weights)
 
     def _headline(self) -> str:

@@ -75,7 +75,7 @@ def retyped(
             if (kind_of(column.dtype), kinds[name]) == ("numeric", "nominal"):
                 labelled.append(name)
             if kinds[name] != kind_of(column.dtype):
-                column = converted(column, kinds[name], reader)
+                column = _converted(column, kinds[name], reader)
         columns[name] = column.array if isinstance(column, pd.Series) else column
     frame = frame_of(columns).set_axis(table.frame.index)
     precedent = table.precedent.joined(replace(reader.precedent(), numbers_as_labels=labelled))
@@ -93,16 +93,17 @@ def _without(column: pd.Series, options: Options) -> pd.Series:
     return column.mask(column.isin(marks)) if kind == "string" else column
 
 
-def converted(column: pd.Series, kind: Kind, reader: ColumnReader | None = None) -> Any:
-    """A `reader` must know the column's new kind."""
+def as_text(column: pd.Series, kind: Kind) -> Any:
+    """As labels if `kind` is nominal, and else as strings."""
+    return (nominal if kind == "nominal" else strings)(*convert.labelled(column))
+
+
+def _converted(column: pd.Series, kind: Kind, reader: ColumnReader) -> Any:
     if kind in ("nominal", "string"):
-        return (nominal if kind == "nominal" else strings)(*convert.labelled(column))
-    if kind == kind_of(column.dtype):
-        return column.to_numpy()
+        return as_text(column, kind)
     if column.dtype.kind == "M":
         return (column.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
     name = str(column.name)
-    reader = reader or ColumnReader(Options(), Notes(), {name: kind})
     return reader.read([Cells.of(name, *convert.labelled(column), column.index, "Row")])[name]
 
 

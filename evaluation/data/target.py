@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evaluation.data.frames import converted
+from evaluation.data.frames import as_text
 from evaluation.data.options import check_column
 from evaluation.data.reading import Notes, kind_of
 from filters.data.arrays import Array
@@ -41,7 +41,7 @@ def class_column(column: pd.Series, notes: Notes) -> pd.Series:
                 f"Each of the {n_distinct:,} numbers in {name} is a class of its own. "
                 "If they are measurements, choose another column with target=."
             )
-    return pd.Series(converted(column, "nominal"), index=column.index, name=column.name)
+    return pd.Series(as_text(column, "nominal"), index=column.index, name=column.name)
 
 
 def weight_column(weights: Any, frame: pd.DataFrame) -> Array:

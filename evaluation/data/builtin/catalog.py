@@ -7,7 +7,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from evaluation.data.builtin import enumerated, measured, sampled
-from filters.errors import DataError, did_you_mean
 
 
 class BuiltIn(NamedTuple):
@@ -44,10 +43,3 @@ def datasets() -> pd.DataFrame:
         rows[name] = (len(frame), frame.shape[1] - 1, n_classes, entry.origin, entry.summary)
     columns = ["rows", "attributes", "classes", "origin", "summary"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("name")
-
-
-def sampled_frame(name: str, n_rows: int, seed: int) -> pd.DataFrame:
-    names = [name for name, entry in BUILT_IN.items() if entry.origin == "sampled"]
-    if name not in names:
-        raise DataError(f"{name!r} is not drawn at random. {did_you_mean(name, names)}")
-    return BUILT_IN[name].make(n_rows, seed=seed)

@@ -40,10 +40,6 @@ class Pool:
     def total(self) -> float:
         return float(self.weights.sum())
 
-    @property
-    def has_probabilities(self) -> bool:
-        return all(each.probabilities is not None for each in self.outcomes)
-
     @cached_property
     def probabilities(self) -> Array:
         kept = [each.probabilities for each in self.outcomes if each.probabilities is not None]
