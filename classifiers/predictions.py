@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from workbench.filters.table.arrays import Array
+from workbench.filters.table.arrays import Array, first_largest
 
 
 class LeastCost(NamedTuple):
@@ -42,7 +42,7 @@ class Predictions:
     @classmethod
     def likeliest(cls, probabilities: Array) -> "Predictions":
         """Ties go to the first class."""
-        return cls(np.argmax(probabilities, axis=1), probabilities)
+        return cls(first_largest(np.asarray(probabilities)), probabilities)
 
     @classmethod
     def by_rule(cls, probabilities: Array, rule: Rule | None) -> "Predictions":

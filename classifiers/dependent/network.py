@@ -1,6 +1,7 @@
 """Classifiers in which each attribute depends on the class and on a few other attributes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,7 @@ from workbench.classifiers.base import Classifier
 from workbench.classifiers.structure.axis import Axis
 from workbench.classifiers.structure.points import Points
 from workbench.classifiers.structure.whole import Structure
-from workbench.filters.table.arrays import Array, blocks, gathered_sums
+from workbench.filters.table.arrays import Array, gathered_sums
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -69,7 +70,7 @@ class NetworkClassifier(Classifier):
             starts.append(starts[-1] + stride)
         return np.array(starts, dtype=np.int32), parents, strides
 
-    def _places(self, codes: Array, starts: Array, parents: Array, strides: Array) -> Array:
+    def _places(self, starts: Array, parents: Array, strides: Array, codes: Array) -> Array:
         """Each cell's row in `log_tables_`, as (attributes, rows)."""
         places, shifted = codes.T + starts[:-1, None], codes.T + 1
         for parent, stride in zip(parents, strides, strict=True):
@@ -78,10 +79,9 @@ class NetworkClassifier(Classifier):
         return places
 
     def score_codes(self, codes: Array) -> Array:
-        addressing, scores = self._addressing(), np.empty((len(codes), len(self.log_prior_)))
-        for rows in blocks(len(codes), codes.shape[1]):
-            scores[rows] = gathered_sums(self.log_tables_, self._places(codes[rows], *addressing))
-        return scores + self.log_prior_
+        scores = gathered_sums(self.log_tables_, codes, partial(self._places, *self._addressing()))
+        scores += self.log_prior_
+        return scores
 
     def structure(self) -> Structure:
         starts, parts = self._addressing()[0], []

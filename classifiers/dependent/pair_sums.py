@@ -33,7 +33,7 @@ def _by_product(layout: Layout, table: Array, codes: Array) -> Iterator[tuple[sl
     by_child = table.swapaxes(0, 1).reshape(size, -1)
     for rows in blocks(len(codes), size * n_classes, max(1 << 16, 128 * size * n_classes)):
         slots = layout.slots(codes[rows])
-        sums = (layout.one_hot(slots) @ by_child).reshape(-1, n_classes)
+        sums = (layout.one_hot(codes[rows]).T @ by_child).reshape(-1, n_classes)
         yield rows, sums.take(slots + np.arange(0, len(sums), size), axis=0, mode="clip")
 
 

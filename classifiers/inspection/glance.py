@@ -4,7 +4,6 @@ It asks the questions of `drift` of a sample, all at once and with a lower bar. 
 stands out gets the full check, which alone can warn.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -15,13 +14,15 @@ from workbench.classifiers.inspection.profile import (
     MOST_ROWS,
     QUANTILES,
     Profile,
+    label_cells,
+    label_counts,
     lengths,
     sampled_rows,
     score_counts,
 )
 from workbench.classifiers.predictions import Predictions
 from workbench.filters.table.arrays import Array
-from workbench.filters.table.table import UNSEEN, Table
+from workbench.filters.table.table import Table
 
 # Cohen's h. A shift of half a standard deviation has 0.4, as has 50% becoming 70%, or 0% 4%.
 LEAST_EFFECT = 0.4
@@ -31,14 +32,11 @@ _STANDARD_ERRORS = 4
 
 
 class _Expected(NamedTuple):
-    """Every column's shares in one array: of each label, or below each edge; and of gaps."""
+    """For one measured column after another: the share of the rows below each edge, and of all."""
 
-    edges: list[Array | None]
-    starts: Array
+    edges: list[Array]
     shares: Array
     least_effects: Array
-    errors: Array
-    is_nominal: Array
 
 
 _expected: WeakKeyDictionary[Profile, _Expected] = WeakKeyDictionary()
@@ -47,76 +45,68 @@ _expected: WeakKeyDictionary[Profile, _Expected] = WeakKeyDictionary()
 def stands_out(training: Profile, table: Table, found: Predictions | None) -> bool:
     if table.n_rows < _FEWEST_ROWS or not table.columns:
         return False
-    rows = _sample(table.n_rows)
+    rows = sampled_rows(table.n_rows, _SAMPLE)
+    chance = _standard_error(training, MOST_ROWS, table.n_rows)
     return (
-        _columns_stand_out(training, table, rows)
+        _labels_stand_out(training, table, rows, chance)
+        or _numbers_stand_out(training, table, rows, chance)
         or _words_stand_out(training, table, rows)
         or (found is not None and _scores_stand_out(training, found, rows))
     )
 
 
 def cohens_h(before: Array, after: Array) -> Array:
-    old, new = (np.arcsin(np.sqrt(np.minimum(shares, 1))) for shares in (before, after))
+    old, new = np.arcsin(np.sqrt(np.minimum(before, 1))), np.arcsin(np.sqrt(np.minimum(after, 1)))
     return 2 * np.abs(old - new)
 
 
-@lru_cache(maxsize=8)
-def _sample(n_rows: int) -> Array:
-    return sampled_rows(n_rows, _SAMPLE)
-
-
-def _expected_of(training: Profile, table: Table) -> _Expected:
-    edges: list[Array | None] = []
-    shares, least_effects = [], []
-    for j, attribute in enumerate(table.attributes):
-        column, gaps = training.column(j), training.missing_share(j)
-        least = 0.7 * LEAST_EFFECT * (1 - gaps) ** 0.5
-        if attribute.is_nominal:
-            edges.append(None)
-            known = column.counts / training.rows
-            shares.append(np.concatenate([known[:1], [gaps], known[1:]]))
-        else:
-            edges.append(np.append(own := np.unique(column.edges()), np.nan))
-            below = column.shares_below(own) if len(own) else own
-            shares.append(np.append(below, 1) * (1 - gaps))
-            # In a column of mostly zeros, a change of the other cells is a small one of all.
-            usual = np.diff(below).max(initial=0)
-            least *= np.sqrt(1 - usual) if 0.5 < usual < 1 else 1
-        least_effects.append(least)
-    sizes = [len(each) for each in shares]
-    starts = np.cumsum([0, *sizes[:-1]])
-    is_nominal = np.array([each is None for each in edges])
-    # A share that is read from quantiles may be off by one of them.
-    errors = np.repeat(~is_nominal / QUANTILES, sizes)
-    least_effect = np.repeat(least_effects, sizes)
-    return _Expected(edges, starts, np.concatenate(shares), least_effect, errors, is_nominal)
-
-
-def _columns_stand_out(training: Profile, table: Table, rows: Array) -> bool:
-    if (expected := _expected.get(training)) is None:
-        expected = _expected[training] = _expected_of(training, table)
-    counts = []
-    for attribute, column, edges in zip(
-        table.attributes, table.columns, expected.edges, strict=True
-    ):
-        cells = column.take(rows)
-        if edges is None:
-            codes = np.subtract(cells, UNSEEN, dtype=np.intp)
-            counts.append(np.bincount(codes, minlength=len(attribute.labels) + 2))
-        else:
-            cells = lengths(attribute, cells) if attribute.has_words else cells
-            cells.sort()
-            counts.append(cells.searchsorted(edges))
-    before, after = expected.shares, np.concatenate(counts) / len(rows)
-    chance = _standard_error(training, MOST_ROWS, table.n_rows)
-    nearer = after.clip(before - expected.errors, before + expected.errors)
-    bars = np.maximum(expected.least_effects, _STANDARD_ERRORS * chance)
-    if (cohens_h(nearer, after) > bars).any():
-        return True
+def _labels_stand_out(training: Profile, table: Table, rows: Array, chance: float) -> bool:
+    sizes = np.array([len(each.labels) + 1 for each in table.attributes if each.is_nominal])
+    if not len(sizes):
+        return False
+    before = training.counts[label_cells(table, training.bounds)] / training.rows
+    after = label_counts(table, rows if len(rows) < table.n_rows else None) / len(rows)
+    starts = sizes.cumsum() - sizes
+    known, known_now = np.add.reduceat(before, starts), np.add.reduceat(after, starts)
+    bars = np.maximum(0.7 * LEAST_EFFECT * np.sqrt(known), _STANDARD_ERRORS * chance)
+    effects = np.maximum.reduceat(cohens_h(before, after), starts)
     # Many labels may each move a little.
-    moves = np.add.reduceat(np.abs(after - before), expected.starts)[expected.is_nominal]
-    n_labels = np.diff(expected.starts, append=len(before))[expected.is_nominal]
-    return bool((moves > np.maximum(0.5 * LEAST_EFFECT, chance * np.sqrt(n_labels + 12))).any())
+    moves = np.add.reduceat(np.abs(after - before), starts) + np.abs(known_now - known)
+    has_moved = moves > np.maximum(0.5 * LEAST_EFFECT, chance * np.sqrt(sizes + 13))
+    return bool((has_moved | (np.maximum(effects, cohens_h(known, known_now)) > bars)).any())
+
+
+def _expected_of(training: Profile, places: list[int]) -> _Expected:
+    edges, shares, least_effects = [], [], []
+    for j in places:
+        column, known = training.column(j), 1 - training.missing_share(j)
+        edges.append(np.append(own := np.unique(column.edges()), np.nan))
+        below = column.shares_below(own) if len(own) else own
+        shares.append(np.append(below, 1) * known)
+        # In a column of mostly zeros, a change of the other cells is a small one of all.
+        usual = np.diff(below).max(initial=0)
+        moving = known * (1 - usual) if 0.5 < usual < 1 else known
+        least_effects.append(0.7 * LEAST_EFFECT * moving**0.5)
+    sizes = [len(each) for each in shares]
+    return _Expected(edges, np.concatenate(shares), np.repeat(least_effects, sizes))
+
+
+def _numbers_stand_out(training: Profile, table: Table, rows: Array, chance: float) -> bool:
+    if not (places := [j for j, each in enumerate(table.attributes) if not each.is_nominal]):
+        return False
+    if (expected := _expected.get(training)) is None:
+        expected = _expected[training] = _expected_of(training, places)
+    counts = []
+    for j, edges in zip(places, expected.edges, strict=True):
+        attribute, cells = table.attributes[j], table.columns[j].take(rows)
+        cells = lengths(attribute, cells) if attribute.has_words else cells
+        cells.sort()
+        counts.append(cells.searchsorted(edges))
+    before, after = expected.shares, np.concatenate(counts) / len(rows)
+    # A share that is read from quantiles may be off by one of them.
+    nearer = after.clip(before - 1 / QUANTILES, before + 1 / QUANTILES)
+    bars = np.maximum(expected.least_effects, _STANDARD_ERRORS * chance)
+    return bool((cohens_h(nearer, after) > bars).any())
 
 
 def _words_stand_out(training: Profile, table: Table, rows: Array) -> bool:
@@ -130,7 +120,7 @@ def _scores_stand_out(training: Profile, found: Predictions, rows: Array) -> boo
     if training.probabilities is None or training.predicted is None:
         return False
     bar = max(0.11, 2.8 * _standard_error(training, MOST_PREDICTED, len(found.predicted)))
-    probabilities = found.probabilities.take(rows, axis=0)
+    probabilities = found.probabilities[rows]
     before, after = [training.probabilities], [np.ones(len(rows)) @ probabilities]
     if training.scores is not None:
         predicted = np.bincount(found.predicted.take(rows), minlength=probabilities.shape[1])

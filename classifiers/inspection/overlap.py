@@ -38,8 +38,9 @@ class TrainingHashes:
     """
 
     def __init__(self, table: Table, y: Array, most: int = MOST_KEPT) -> None:
-        rows = _spread(len(y), most)
-        self._columns, self._y = [each.take(rows) for each in _columns(table)], y[rows]
+        rows = _spread(len(y), most) if len(y) > most else None
+        kept = (each.copy() if rows is None else each.take(rows) for each in (y, *_columns(table)))
+        self._y, *self._columns = kept
 
     def __array__(self, dtype: object = None, copy: object = None) -> Array:
         hashes, copies = _row_hashes(self._columns, self._y), find_copies(self._columns, self._y)

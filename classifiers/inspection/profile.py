@@ -7,13 +7,14 @@ typical ones. Each column is summarised alone, so no row can be put together aga
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from workbench.classifiers.predictions import Predictions
-from workbench.filters.table.arrays import Array
+from workbench.filters.table.arrays import Array, blocks, first_largest, read_only
 from workbench.filters.table.documents import Tokenizer
 from workbench.filters.table.fold_cache import FoldCache
 from workbench.filters.table.table import MISSING, UNSEEN, Attribute, Examples, Table
@@ -75,8 +76,22 @@ class Profile:
     def of(cls, table: Table) -> Self:
         part = sample_of(table)
         scale = table.n_rows / max(part.n_rows, 1)
-        columns = map(_summarised, part.attributes, part.columns)
-        values, counts, bounds = _joined(list(columns))
+        measured = {
+            j: _quantiles(lengths(each, part.columns[j]) if each.has_words else part.columns[j])
+            for j, each in enumerate(part.attributes)
+            if not each.is_nominal
+        }
+        sizes = [
+            len(measured[j].values) if j in measured else len(each.labels) + 1
+            for j, each in enumerate(part.attributes)
+        ]
+        bounds = np.array([0, *sizes]).cumsum()
+        values, counts = np.arange(-1.0, bounds[-1] - 1), np.empty(bounds[-1])
+        values -= bounds[:-1].repeat(sizes)
+        values[values < 0] = UNSEEN
+        counts[label_cells(part, bounds)] = label_counts(part)
+        for j, column in measured.items():
+            values[bounds[j] : bounds[j + 1]], counts[bounds[j] : bounds[j + 1]] = column
         return cls(table.n_rows, values, counts * scale, bounds)
 
     @classmethod
@@ -91,8 +106,9 @@ class Profile:
         except Exception:  # A subclass may not be able to predict until its own `fit` ends.
             return profile
         # A model that is never wrong, or is right more often than it expects, has memorised.
-        accuracy = np.mean(found.scores.argmax(axis=1) == y[sampled_rows(len(y), MOST_PREDICTED)])
-        expected = found.probabilities.max(axis=1).mean()
+        right = first_largest(found.scores) == y[sampled_rows(len(y), MOST_PREDICTED)]
+        accuracy = np.count_nonzero(right) / len(right)
+        expected = found.probabilities.max(axis=1).sum() / len(right)
         return replace(profile, scores=None) if accuracy > min(expected + 0.04, 0.995) else profile
 
     def of_later(self, table: Table, found: Predictions | None, groups: Any = None) -> "Profile":
@@ -184,9 +200,13 @@ class Profile:
 
 
 def sampled_rows(n_rows: int, most_rows: int) -> Array:
-    if n_rows <= most_rows:
-        return np.arange(n_rows)
-    return np.sort(np.random.default_rng(0).choice(n_rows, most_rows, replace=False, shuffle=False))
+    return np.arange(n_rows) if n_rows <= most_rows else _drawn(n_rows, most_rows)
+
+
+@lru_cache(maxsize=16)
+def _drawn(n_rows: int, size: int) -> Array:
+    rows = np.random.default_rng(0).choice(n_rows, size, replace=False, shuffle=False)
+    return read_only(np.sort(rows))
 
 
 def sample_of(table: Table, most_rows: int = MOST_ROWS) -> Table:
@@ -196,7 +216,8 @@ def sample_of(table: Table, most_rows: int = MOST_ROWS) -> Table:
 def score_counts(probabilities: Array) -> Array:
     """A score is the second class's probability or, with more classes, the likeliest one's."""
     scores = probabilities[:, 1] if probabilities.shape[1] == 2 else probabilities.max(axis=1)
-    return np.bincount(_SCORE_EDGES.searchsorted(scores), minlength=len(_SCORE_EDGES) + 1)
+    ends = np.concatenate([[0], np.sort(scores).searchsorted(_SCORE_EDGES, "right"), [len(scores)]])
+    return ends[1:] - ends[:-1]
 
 
 def group_size(groups: Array | None) -> float:
@@ -217,14 +238,29 @@ def _unknown_shares(counts: Any, is_unknown: Array) -> tuple[int, float]:
     return int(np.count_nonzero(n_words)), (counts @ is_unknown / np.maximum(n_words, 1)).sum()
 
 
-def _summarised(attribute: Attribute, cells: Array) -> ColumnProfile:
-    if attribute.is_nominal:
-        size = len(attribute.labels)
-        counts = np.bincount(np.subtract(cells, UNSEEN, dtype=np.intp), minlength=size + 2)
-        values = np.arange(-1, size)
-        values[0], counts[1] = UNSEEN, counts[0]
-        return ColumnProfile(values, counts[1:])
-    ordered = np.sort(lengths(attribute, cells) if attribute.has_words else cells)
+def label_cells(table: Table, bounds: Array) -> Array:
+    """Which of a profile's values and counts belong to nominal columns."""
+    is_nominal = np.array([each.is_nominal for each in table.attributes], dtype=bool)
+    return is_nominal.repeat(bounds[1:] - bounds[:-1])
+
+
+def label_counts(table: Table, rows: Array | None = None) -> Array:
+    """For one nominal column after another, the rows that are UNSEEN, and those of each label."""
+    places, found = table.nominal, [np.empty(0, dtype=np.intp)]
+    for block in blocks(len(places), table.n_rows if rows is None else len(rows), 1 << 16):
+        columns = [table.columns[j] for j in places[block]]
+        cells = np.array(columns if rows is None else [each[rows] for each in columns], np.intp)
+        sizes = [len(table.attributes[j].labels) + 2 for j in places[block]]
+        starts = np.array([0, *sizes]).cumsum()
+        cells += starts[:-1, None] - UNSEEN
+        counts = np.bincount(cells.ravel(), minlength=starts[-1])
+        counts[starts[:-1] + MISSING - UNSEEN] = -1
+        found.append(counts[counts >= 0])
+    return np.concatenate(found)
+
+
+def _quantiles(cells: Array) -> ColumnProfile:
+    ordered = np.sort(cells)
     n_present = int(ordered.searchsorted(np.nan))
     size = min(n_present, QUANTILES)
     each = n_present / max(size, 1)

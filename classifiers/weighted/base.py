@@ -42,11 +42,14 @@ DENSITIES = ("gaussian", "kde", "knn")
 _MANY_LABELS, _ROWS_A_LABEL = 20, 50
 
 
-def cell_weights(weights: Array, layout: Layout, n_classes: int) -> Array:
-    """Weights of any granularity as one for each value and class."""
+def _slot_weights(weights: Array, layout: Layout) -> Array:
+    """Weights of any granularity as a row for each value, of one or of one for each class."""
     per_row = weights.reshape(len(weights), -1)
-    per_slot = per_row if len(per_row) == layout.n_slots else per_row[layout.owner]
-    return np.broadcast_to(per_slot, (layout.n_slots, n_classes))
+    return per_row if len(per_row) == layout.n_slots else per_row[layout.owner]
+
+
+def cell_weights(weights: Array, layout: Layout, n_classes: int) -> Array:
+    return np.broadcast_to(_slot_weights(weights, layout), (layout.n_slots, n_classes))
 
 
 def _densities_of(
@@ -232,7 +235,8 @@ class WeightedNB(Classifier):
         return cell_weights(self.weight_array_, self.coder_.layout, len(self.log_prior_))
 
     def score_codes(self, codes: Array) -> Array:
-        scores = self.coder_.layout.sum_rows(codes, self._cell_weights() * self.log_table_)
+        layout = self.coder_.layout
+        scores = layout.sum_rows(codes, _slot_weights(self.weight_array_, layout) * self.log_table_)
         scores += self.prior_weights_ * self.log_prior_
         return scores
 

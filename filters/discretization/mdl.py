@@ -8,7 +8,7 @@ and both halves are then treated alike. C is s - 1, or with `better_encoding` th
 candidate cuts. Many columns are laid end to end and all their intervals cut in one step.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -52,17 +52,16 @@ def _batches(examples: Examples) -> Iterator[list[_SortedColumn]]:
 
 
 def _cut_columns(columns: list[_SortedColumn], better_encoding: bool) -> dict[int, Array]:
-    counts = np.concatenate([column.counts for column in columns], axis=1, dtype=float)
-    occurs = np.flatnonzero(counts.any(axis=0))
+    counts = np.concatenate([column.counts for column in columns], axis=1)
+    occurs = counts.any(axis=0).nonzero()[0]
     counts = counts.take(occurs, axis=1)
     values = np.concatenate([column.values for column in columns])[occurs]
     ends = occurs.searchsorted(np.cumsum([0, *(len(column.values) for column in columns)]))
 
     edges = _class_boundaries(counts, ends)
-    below = np.zeros((len(counts), len(values) + 1))
-    np.cumsum(counts, axis=1, out=below[:, 1:])
-    limits = edges.searchsorted(ends)
-    chosen = _split(below.take(edges, 1), limits[:-1], limits[1:], edges, better_encoding)
+    below = np.zeros((len(counts), len(values) + 1), counts.dtype)
+    counts.cumsum(axis=1, out=below[:, 1:])
+    chosen = _Edges(below.take(edges, 1), edges, edges.searchsorted(ends)).split(better_encoding)
 
     places = np.sort(edges[chosen])
     cuts = midpoints(values[places - 1], values[places])
@@ -76,53 +75,77 @@ def _class_boundaries(counts: Array, ends: Array) -> Array:
     is_edge = np.ones(counts.shape[1] + 1, dtype=bool)
     is_edge[1:-1] = (present[:, 1:] | present[:, :-1]).sum(axis=0) > 1
     is_edge[ends] = True
-    return np.flatnonzero(is_edge)
+    return is_edge.nonzero()[0]
 
 
-def _scaled_entropy(counts: Array) -> Array:
-    """Rows times entropy, in nats, of each column of class counts."""
-    return xlogx(counts.sum(axis=0)) - xlogx(counts).sum(axis=0)
+class _Edges:
+    """The places where columns may be cut. An interval runs from one, `low`, to a later, `high`."""
 
+    def __init__(self, below: Array, places: Array, limits: Array) -> None:
+        """`below` has each class's rows before each edge, and `limits` the columns' ends."""
+        self.below, self.places = np.concatenate([below, below.sum(axis=0)[None]]), places
+        self.low, self.high = limits[:-1], limits[1:]
+        self.signs = np.array([-1.0] * len(below) + [1.0])
+        self.xlogx: Callable[[Array], Array] = xlogx
+        if below.dtype.kind == "i":  # Looking up is twice as quick as the logarithm.
+            most = (self.below[-1, self.high] - self.below[-1, self.low]).max()
+            self.xlogx = xlogx(np.arange(most + 1.0)).take
+        # For each edge, the scaled entropy of the rows in its interval before it, and after it.
+        self.sides = np.zeros((2, len(places)))
 
-def _split(below: Array, low: Array, high: Array, edges: Array, better_encoding: bool) -> Array:
-    """The edges at which the intervals from `low` to `high`, and their parts, are cut."""
-    chosen = [np.empty(0, dtype=np.intp)]
-    while (divisible := high - low > 1).any():
-        low, high = low[divisible], high[divisible]
-        best = _least_entropy(below, low, high)
-        left, right = below[:, best] - below[:, low], below[:, high] - below[:, best]
-        size = (left + right).sum(axis=0)
-        n_cuts = edges[high] - edges[low] - 1 if better_encoding else np.maximum(size - 1, 1)
-        accepted = _passes_mdl_test(left, right, n_cuts)
-        low, best, high = low[accepted], best[accepted], high[accepted]
-        chosen.append(best)
-        low, high = np.concatenate([low, best]), np.concatenate([best, high])
-    return np.concatenate(chosen)
+    def _scaled_entropy(self, counts: Array) -> Array:
+        """Rows times entropy, in nats, of each column of class counts and their sum."""
+        return self.signs @ self.xlogx(counts)
 
+    def split(self, better_encoding: bool) -> Array:
+        """The edges at which the columns, and their parts, are cut."""
+        low, high, chosen = self.low, self.high, [np.empty(0, dtype=np.intp)]
+        self._measure(low, high, np.zeros_like(low))
+        new_end = np.ones_like(low)
+        while (divisible := high - low > 1).any():
+            low, high = low[divisible], high[divisible]
+            best = self._least_entropy(low, high, new_end[divisible])
+            accepted = self._passes_mdl_test(low, best, high, better_encoding)
+            chosen.append(best := best[accepted])
+            low, high = (
+                np.concatenate([low[accepted], best]),
+                np.concatenate([best, high[accepted]]),
+            )
+            new_end = np.array([1, 0]).repeat(len(best))
+        return np.concatenate(chosen)
 
-def _least_entropy(below: Array, low: Array, high: Array) -> Array:
-    n_inner = high - low - 1
-    first = np.cumsum(n_inner) - n_inner
-    interval = np.repeat(np.arange(len(low)), n_inner)
-    inner = np.arange(len(interval)) + (low + 1 - first)[interval]
-    start, stop = below[:, low], below[:, high]
-    entropy = np.empty(len(inner))
-    for part in blocks(len(inner), len(below), 1 << 15):
-        here = below.take(inner[part], 1)
-        entropy[part] = _scaled_entropy(here - start.take(interval[part], 1))
-        entropy[part] += _scaled_entropy(stop.take(interval[part], 1) - here)
-    # The lowest cut wins a tie, whatever the rounding.
-    ceiling = np.minimum.reduceat(entropy, first) + 1e-12 * (stop - start).sum(axis=0)
-    tied = np.flatnonzero(entropy <= ceiling[interval])
-    return inner[tied[tied.searchsorted(first)]]
+    def _measure(self, low: Array, high: Array, new_end: Array) -> tuple[Array, Array, Array]:
+        """A half keeps one end of its whole, so only the side of the other (0 for `low`) changes.
 
+        Gives the edges inside the intervals, each one's interval, and where each interval starts.
+        """
+        n_inner = np.maximum(high - low - 1, 0)
+        first, interval = n_inner.cumsum() - n_inner, np.arange(len(low)).repeat(n_inner)
+        inner = np.arange(len(interval)) + (low + 1 - first)[interval]
+        ends, side = self.below.take(np.where(new_end, high, low), 1), new_end[interval]
+        for part in blocks(len(inner), len(ends), 1 << 15):
+            counts = self.below.take(inner[part], 1)
+            counts -= ends.take(interval[part], 1)
+            self.sides[side[part], inner[part]] = self._scaled_entropy(np.abs(counts, out=counts))
+        return inner, interval, first
 
-def _passes_mdl_test(left: Array, right: Array, n_cuts: Array) -> Array:
-    parts = np.stack([left + right, left, right], axis=1)
-    size, scaled = parts.sum(axis=0), _scaled_entropy(parts)
-    k = (parts > 0).sum(axis=0)
-    gain = scaled[0] - scaled[1] - scaled[2]
-    k_entropy = k * scaled / np.maximum(size, 1e-300)
-    class_sets = k[0] * np.log(3) + np.log1p(-2 * 3.0 ** -np.maximum(k[0], 1))
-    cost = np.log(n_cuts) + class_sets - (k_entropy[0] - k_entropy[1] - k_entropy[2])
-    return (gain > 1e-12 * size[0]) & (gain > cost)
+    def _least_entropy(self, low: Array, high: Array, new_end: Array) -> Array:
+        inner, interval, first = self._measure(low, high, new_end)
+        entropy, rows = self.sides[0][inner] + self.sides[1][inner], self.below[-1]
+        # The lowest cut wins a tie, whatever the rounding.
+        ceiling = np.minimum.reduceat(entropy, first) + 1e-12 * (rows[high] - rows[low])
+        tied = (entropy <= ceiling[interval]).nonzero()[0]
+        return inner[tied[tied.searchsorted(first)]]
+
+    def _passes_mdl_test(self, low: Array, cut: Array, high: Array, better_encoding: bool) -> Array:
+        parts = self.below.take(np.concatenate([high, cut, high]), 1)
+        parts -= self.below.take(np.concatenate([low, low, cut]), 1)
+        size, scaled = parts[-1].reshape(3, -1), self._scaled_entropy(parts).reshape(3, -1)
+        k = (parts[:-1] > 0).sum(axis=0).reshape(3, -1)
+        gain = scaled[0] - scaled[1] - scaled[2]
+        k_entropy = k * scaled / np.maximum(size, 1e-300)
+        class_sets = k[0] * np.log(3) + np.log1p(-2 * 3.0 ** -np.maximum(k[0], 1))
+        n_cuts = (self.places[high] - self.places[low] if better_encoding else size[0]) - 1
+        cost = np.log(np.maximum(n_cuts, 1)) + class_sets
+        cost -= k_entropy[0] - k_entropy[1] - k_entropy[2]
+        return gain > np.maximum(1e-12 * size[0], cost)

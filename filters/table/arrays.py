@@ -1,6 +1,6 @@
 """Array types, and cutting work into blocks that stay in the processor's cache."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,17 +19,23 @@ def blocks(length: int, width: int, cells: int = BLOCK_CELLS) -> Iterator[slice]
         yield slice(start, min(start + step, length))
 
 
-def gathered_sums(table: Array, places: Array) -> Array:
-    """The sum over i of `table[places[i]]`, as (rows, classes). `places` is (terms, rows)."""
-    sums = np.empty((places.shape[1], table.shape[1]))
-    for rows in blocks(len(sums), len(places) * table.shape[1], GATHERED_CELLS):
-        np.add.reduce(table.take(places[:, rows], axis=0), axis=0, out=sums[rows])
+def gathered_sums(table: Array, codes: Array, places_of: Callable[[Array], Array]) -> Array:
+    """For each row, the sum of the lines of `table` at its places, as (rows, classes).
+
+    `places_of` gives them for some rows of `codes`, as (terms, rows).
+    """
+    # Each class's sums are in one piece, as `softmax` wants them.
+    sums = np.empty((len(codes), n_classes := table.shape[1]), order="F")
+    for rows in blocks(len(codes), codes.shape[1], max(GATHERED_CELLS, 256 * codes.shape[1])):
+        places, out = places_of(codes[rows]), sums[rows]
+        for part in blocks(len(out), len(places) * n_classes, GATHERED_CELLS):
+            out[part] = np.add.reduce(table.take(places[:, part], axis=0))
     return sums
 
 
 def read_only(array: Array) -> Array:
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
@@ -45,6 +51,15 @@ def ratio(numerator: Array, denominator: Array | float, otherwise: float = 0.0) 
     """The quotient where the denominator is positive."""
     out = np.full(np.broadcast(numerator, denominator).shape, otherwise, dtype=float)
     return np.divide(numerator, denominator, out=out, where=np.greater(denominator, 0))
+
+
+def first_largest(scores: Array) -> Array:
+    """`argmax(axis=1)`, which is slow if each column is in one piece, as `softmax` leaves them."""
+    if not (scores.flags.f_contiguous and len(scores) >= 1000 and scores.shape[1] < 256):
+        return scores.argmax(axis=1)
+    countdown = np.arange(scores.shape[1], dtype=np.uint8)[::-1, None]
+    is_largest = ~(scores.T.max(axis=0) > scores.T)
+    return (countdown[0] - (is_largest * countdown).max(axis=0)).astype(np.intp)
 
 
 def softmax(scores: Array) -> Array:

@@ -54,14 +54,14 @@ def training_examples(
             "inconsistent numbers of samples."
         )
     weights = row_weights(sample_weight, table.n_rows)
-    if unlabelled := int((y < 0).sum()):
+    if unlabelled := np.count_nonzero(y < 0):
         weights[y < 0] = 0
         if not weights.any():
             raise DataError("No row has a class: input y contains NaN and nothing else.")
         warn(f"Left out {counted(unlabelled, 'row')} without a class.")
     labels = tuple(map(label_text, classes.tolist()))
     examples = Examples(table, read_only(y), read_only(weights), labels).without_weightless()
-    kept = np.flatnonzero(weights)
+    kept = weights > 0
     relations = Relations.of(
         examples.table.columns,
         examples.y,

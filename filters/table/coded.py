@@ -10,7 +10,7 @@ import numpy as np
 from workbench.filters.common.errors import DataError, did_you_mean
 from workbench.filters.discretization.intervals import interval_labels, interval_numbers
 from workbench.filters.discretization.methods import cut_points
-from workbench.filters.table.arrays import Array, read_only
+from workbench.filters.table.arrays import Array, blocks, read_only
 from workbench.filters.table.counts import Counts, count_pairs, count_triples, count_values
 from workbench.filters.table.layout import Layout
 from workbench.filters.table.table import MISSING, Attribute, Examples, Table
@@ -62,14 +62,17 @@ class Coder:
         return table.cache.get((self, id(table)), lambda: self._codes(table))
 
     def _codes(self, table: Table) -> Array:
-        codes = np.empty((len(self.attributes), table.n_rows), dtype=np.int32)
-        for j, column in enumerate(table.columns):
-            codes[j] = interval_numbers(column, self.cuts[j]) if j in self.cuts else column
-        if codes.size:
-            for j in np.flatnonzero(codes.min(axis=1) < 0).tolist():
-                if self.has_missing_value[j]:
-                    codes[j][codes[j] == MISSING] = self.layout.n_values[j] - 1
-                np.maximum(codes[j], SKIP, out=codes[j])
+        columns = [
+            interval_numbers(column, self.cuts[j]) if j in self.cuts else column
+            for j, column in enumerate(table.columns)
+        ]
+        codes = np.array(columns, np.int32).reshape(len(columns), table.n_rows)
+        if codes.size and codes.min() < 0:
+            gap_codes = np.where(self.has_missing_value, self.layout.n_values - 1, SKIP)
+            for part in blocks(len(codes), table.n_rows, 1 << 14):
+                if (cells := codes[part]).min() < 0:
+                    np.copyto(cells, gap_codes[part, None], where=cells == MISSING)
+                    np.maximum(cells, SKIP, out=cells)
         return read_only(codes.T)
 
 
@@ -142,13 +145,16 @@ class CodedData:
 
 def missing_anywhere(table: Table) -> Array:
     """For each attribute, whether it has or declares a missing cell."""
-    return np.array(
-        [
-            attribute.declares_missing or table.is_missing(j).any()
-            for j, attribute in enumerate(table.attributes)
-        ],
-        dtype=bool,
-    )
+    found = np.array([each.declares_missing for each in table.attributes], dtype=bool)
+    # Many short columns are quicker together.
+    for places in table.nominal, table.numeric:
+        for part in blocks(len(places), table.n_rows, 1 << 16):
+            cells = np.array([table.columns[j] for j in places[part]])
+            is_gap = cells == MISSING if table.attributes[places[0]].is_nominal else np.isnan(cells)
+            found[places[part]] |= is_gap.any(axis=1)
+    for j in table.worded:
+        found[j] |= table.is_missing(j).any()
+    return found
 
 
 def code(examples: Examples, method: str, bins: int, missing_as_value: bool) -> CodedData:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from workbench.filters.common.errors import DataError, quoted
 from workbench.filters.table.arrays import Array
+from workbench.filters.table.bare_columns import Column, categories_of, is_numbers
 from workbench.filters.table.file_style import without_tags
 from workbench.filters.table.table import EPOCH, MISSING, UNSEEN, Attribute
 
@@ -32,8 +33,10 @@ def label_text(value: Any) -> str:
     return str(value)
 
 
-def column_kind(column: pd.Series) -> str:
+def column_kind(column: Column) -> str:
     """One of nominal, numeric, date and text."""
+    if not isinstance(column, pd.Series):
+        return "numeric" if is_numbers(column) else "nominal"
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "b":
         return "nominal"
@@ -51,9 +54,11 @@ def column_kind(column: pd.Series) -> str:
     return "numeric" if held in _NUMBERS else "date" if held in _DATES else "text"
 
 
-def distinct_values(column: pd.Series) -> tuple[Array, list[Any]]:
+def distinct_values(column: pd.Series | pd.Categorical) -> tuple[Array, list[Any]]:
+    if isinstance(column, pd.Categorical):
+        return column.codes, categories_of(column)
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.codes, column.dtype.categories.tolist()
+        return distinct_values(column.array)
     if column.dtype == object:
         # True equals 1 and a list has no hash, so mixed objects are compared as text.
         if pd.api.types.infer_dtype(column).startswith("mixed"):
@@ -64,7 +69,7 @@ def distinct_values(column: pd.Series) -> tuple[Array, list[Any]]:
     return codes, values.tolist()
 
 
-def labelled(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
+def labelled(column: pd.Series | pd.Categorical) -> tuple[Array, tuple[str, ...]]:
     """Label numbers and labels: in declared order for a categorical, else sorted."""
     codes, values = distinct_values(column)
     texts = [label_text(value) for value in values]
@@ -161,11 +166,21 @@ def _refuse_first(column: pd.Series, wrong: pd.Series, expected: str) -> None:
         )
 
 
-def measured(column: pd.Series, attribute: Attribute) -> Array:
+def ready(cells: Any, attribute: Attribute) -> Array | None:
+    """A bare column's label numbers or floats, if it has the very type that training had."""
+    if attribute.kind == "numeric" and is_numbers(cells):
+        return measured(cells, attribute)
+    if attribute.is_nominal and isinstance(cells, pd.Categorical):
+        codes, values = distinct_values(cells)
+        return codes if tuple(values) == attribute.labels else None
+    return None
+
+
+def measured(column: Column, attribute: Attribute) -> Array:
     """A numeric or date column as floats. An infinity counts as missing."""
     if attribute.kind == "date":
         return (as_dates(column).to_numpy() - EPOCH) / np.timedelta64(1, "D")
-    values = as_numbers(column)
+    values = np.asarray(column, dtype=float) if is_numbers(column) else as_numbers(column)
     return values if np.isfinite(values).all() else finite(without_tags(values))
 
 

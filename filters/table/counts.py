@@ -29,7 +29,7 @@ def count_pairs(layout: Layout, codes: Array, y: Array, weights: Array, n_classe
     """N(value, value, class), as (slots, slots, classes)."""
     size, n_attributes = layout.n_slots, len(layout.n_values)
     # In nanoseconds. The product works on every value, and indexing on those that a row has.
-    product_cost = len(y) * (3 * size + size**2 / 100) + 3 * n_classes * size**2
+    product_cost = len(y) * (1.5 * size + size**2 / 100) + 3 * n_classes * size**2
     index_cost = len(y) * 1.5 * n_attributes**2 + 15_000 * n_attributes
     method = _pairs_by_product if product_cost < index_cost else _pairs_by_index
     return method(layout, codes, y, None if (weights == 1).all() else weights, n_classes)
@@ -44,13 +44,12 @@ def _pairs_by_product(
     for block in blocks(len(y), size, max(1 << 18, 1024 * size)):
         rows = by_class[block]
         # Single precision is exact for the whole-number counts of one block.
-        slots = layout.slots(codes.T.take(rows, 1).T)
-        hot = layout.one_hot(slots, np.float32 if weights is None else float)
-        weighted = hot if weights is None else hot * weights[rows, None]
+        hot = layout.one_hot(codes.T.take(rows, 1).T, np.float32 if weights is None else float)
+        weighted = hot if weights is None else hot * weights[rows]
         ends = y[rows].searchsorted(np.arange(n_classes + 1)).tolist()
         for label, (start, stop) in enumerate(pairwise(ends)):
             if start < stop:
-                counts[label] += hot[start:stop].T @ weighted[start:stop]
+                counts[label] += hot[:, start:stop] @ weighted[:, start:stop].T
     return counts.transpose(1, 2, 0).copy()
 
 

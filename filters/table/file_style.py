@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.filters.table.arrays import Array
+from workbench.filters.table.bare_columns import arrays_of, is_numbers
 
 ALWAYS_MISSING = ("", "?")
 # These are missing among numbers or dates, and labels among words.
@@ -182,12 +183,10 @@ def without_tags(values: Array) -> Array:
 
 
 def _tags_in(frame: pd.DataFrame) -> list[str]:
-    # `select_dtypes` would also take sparse columns, which must not become dense.
-    places = [j for j, dtype in enumerate(frame.dtypes.tolist()) if dtype == np.float64]
-    if not places:
+    floats = (each for each in arrays_of(frame) if is_numbers(each) and each.dtype == np.float64)
+    if not (gaps := [each[missing] for each in floats if (missing := np.isnan(each)).any()]):
         return []
-    values = frame.take(places, axis=1).to_numpy()
-    bits = values[np.isnan(values)].view(np.uint64)
+    bits = np.concatenate(gaps).view(np.uint64)
     return sorted({_mark_in(each) for each in np.unique(bits[bits & _TAG_MASK == _TAG])})
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from workbench.filters.table.arrays import BLOCK_CELLS, Array, blocks, gathered_sums, read_only
+from workbench.filters.table.arrays import BLOCK_CELLS, Array, gathered_sums, read_only
 
 _ONES = read_only(np.ones(2 * BLOCK_CELLS))
 
@@ -20,7 +20,7 @@ class Layout:
 
     @cached_property
     def starts(self) -> Array:
-        return (np.cumsum(self.n_values) - self.n_values).astype(np.int32)
+        return (self.n_values.cumsum() - self.n_values).astype(np.int32)
 
     @cached_property
     def n_slots(self) -> int:
@@ -29,7 +29,7 @@ class Layout:
     @cached_property
     def owner(self) -> Array:
         """Each slot's attribute."""
-        return np.repeat(np.arange(len(self.n_values)), self.n_values)
+        return np.arange(len(self.n_values)).repeat(self.n_values)
 
     @cached_property
     def _spans(self) -> list[slice]:
@@ -40,7 +40,7 @@ class Layout:
 
     def slots(self, codes: Array) -> Array:
         """Each cell's slot, as (attributes, rows): NumPy is quick along the long axis."""
-        slots = np.add(codes.T, self.starts[:, None], dtype=np.intp, order="C")
+        slots = np.add(codes.T, self.starts[:, None], order="C").astype(np.intp, copy=False)
         if codes.size and codes.min() < 0:
             slots[codes.T < 0] = self.n_slots
         return slots
@@ -48,20 +48,20 @@ class Layout:
     def by_attribute(self, per_slot: Array, axis: int = 0) -> Array:
         return np.add.reduceat(per_slot, self.starts, axis=axis)
 
-    def one_hot(self, slots: Array, dtype: type = float) -> Array:
-        """Dense indicators, (rows, slots)."""
-        width, n_rows = self.n_slots + 1, slots.shape[1]
-        indicators: Array = np.zeros((n_rows, width), dtype=dtype)
-        indicators.ravel()[slots + np.arange(0, n_rows * width, width)] = 1
-        return indicators[:, :-1]
+    @cached_property
+    def _slot_codes(self) -> Array:
+        codes = np.arange(self.n_slots) - self.starts[self.owner]
+        return codes.astype(np.min_scalar_type(-self.n_values.max(initial=1)))[:, None]
+
+    def one_hot(self, codes: Array, dtype: type = float) -> Array:
+        """Dense indicators, (slots, rows)."""
+        narrow = codes.T.astype(self._slot_codes.dtype, order="C")
+        return (narrow.take(self.owner, axis=0) == self._slot_codes).astype(dtype)
 
     def sum_rows(self, codes: Array, table: Array) -> Array:
         """For each row, the sum of its values' rows in `table`, which is (slots, classes)."""
         padded = np.concatenate([table, np.zeros((1, table.shape[1]))])
-        sums = np.empty((len(codes), table.shape[1]))
-        for rows in blocks(len(codes), codes.shape[1]):
-            sums[rows] = gathered_sums(padded, self.slots(codes[rows]))
-        return sums
+        return gathered_sums(padded, codes, self.slots)
 
 
 def indicator_matrix(columns: Array, width: int) -> sparse.csr_array:

@@ -12,6 +12,7 @@ from scipy import sparse
 from workbench.filters.common.errors import DataError, counted, listing, quoted, warn
 from workbench.filters.table import columns as convert
 from workbench.filters.table import sparse_columns
+from workbench.filters.table.bare_columns import arrays_of, columns_of
 from workbench.filters.table.documents import Documents
 from workbench.filters.table.dtypes import (
     COUNTS,
@@ -48,7 +49,7 @@ class Schema:
     def learn(cls, X: Any, keep_sparse: bool = False) -> tuple["Schema", Table]:
         """A sparse matrix becomes ordinary columns, unless it is to be kept or is too large."""
         is_large = sparse.issparse(X) and math.prod(X.shape) > MOST_DENSE_CELLS
-        is_texts = isinstance(getattr(X, "dtype", None), TextDtype)
+        is_texts = isinstance(X, pd.Series | TextArray) and isinstance(X.dtype, TextDtype)
         if is_texts or (keep_sparse and _is_list_of_texts(X)):
             frame, by_name = _texts_as_frame(X)
         else:
@@ -61,8 +62,9 @@ class Schema:
         input_names = tuple(_distinct(sparse_columns.spread_names(frame)))
         frame = sparse_columns.with_sparse_gathered(frame, keep_sparse)
         attributes, columns, aside, texts = [], [], [], {}
-        for name, (_, column) in zip(column_names(frame), frame.items(), strict=True):
-            values: Any
+        column: Any
+        values: Any
+        for name, column in zip(column_names(frame), columns_of(frame), strict=True):
             if isinstance(column.dtype, TextDtype):
                 attribute, values = Attribute(name, "text"), Documents(np.asarray(column.array))
             elif sparse_columns.is_counts(column):
@@ -105,7 +107,10 @@ class Schema:
             texts = Documents.of([X] if isinstance(X, str) else X)
             return Table(self.attributes, [texts], len(texts)), {}
         frame, by_name = as_frame(X, "counts" in kinds)
-        given = self._named(frame) if by_name and self.by_name else self._placed(frame, owner)
+        by_name = by_name and self.by_name
+        if (table := self._as_trained(frame, by_name)) is not None:
+            return table, {}
+        given = self._named(frame) if by_name else self._placed(frame, owner)
         found = self._matched(given)
         columns, unseen = [], {}
         for attribute in self.attributes:
@@ -123,6 +128,16 @@ class Schema:
                 columns.append(convert.measured(column, attribute))
         originals = {name: np.asarray(found[name], dtype=object) for name in unseen}
         return Table(self.attributes, columns, len(frame), unseen=originals), unseen
+
+    def _as_trained(self, frame: pd.DataFrame, by_name: bool) -> Table | None:
+        """The usual case, in which no column has to be converted, and nothing can be wrong."""
+        names = [*map(str, frame.columns.tolist())] if by_name else self.input_names
+        given = dict(zip(names, arrays := arrays_of(frame), strict=False))
+        if not len(names) == len(given) == len(arrays):
+            return None
+        columns = [convert.ready(given.get(each.name), each) for each in self.attributes]
+        is_ready = all(column is not None for column in columns)
+        return Table(self.attributes, columns, len(frame)) if is_ready else None
 
     def _named(self, frame: pd.DataFrame) -> dict[str, pd.Series]:
         """The columns that may be needed, by name. Others may share a name."""

@@ -8,7 +8,7 @@ from workbench.filters.table.table import Examples, Table
 
 def random_order(n: int, *seed: int) -> Array:
     """A permutation from raw bits, which NumPy keeps the same from release to release."""
-    return np.random.PCG64(list(seed)).random_raw(n).argsort(kind="stable")
+    return np.random.PCG64(list(seed)).random_raw(n).argsort()
 
 
 def bootstrap(

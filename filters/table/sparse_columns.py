@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from workbench.filters.table.bare_columns import arrays_of
 from workbench.filters.table.columns import as_numbers
 from workbench.filters.table.dtypes import COUNTS, MOST_DENSE_CELLS, CountsArray, CountsDtype
 from workbench.filters.table.table import Attribute
@@ -18,8 +19,8 @@ def is_counts(column: pd.Series) -> bool:
 def spread_names(frame: pd.DataFrame) -> list[str]:
     """The names of the columns, with those inside a column of counts in its place."""
     names: list[str] = []
-    for j, (name, dtype) in enumerate(zip(frame.columns.tolist(), frame.dtypes, strict=True)):
-        names += frame.iloc[:, j].array.names if isinstance(dtype, CountsDtype) else [str(name)]
+    for name, cells in zip(frame.columns.tolist(), arrays_of(frame), strict=True):
+        names += cells.names if isinstance(cells, CountsArray) else [str(name)]
     return names
 
 
@@ -39,7 +40,7 @@ def renamed(frame: pd.DataFrame, names: tuple[str, ...]) -> dict[str, pd.Series]
 
 def with_sparse_gathered(frame: pd.DataFrame, keep_sparse: bool) -> pd.DataFrame:
     """pandas' sparse columns of numbers as one column of counts, if wanted or too large."""
-    is_sparse = np.array([_is_sparse(dtype) for dtype in frame.dtypes], dtype=bool)
+    is_sparse = np.array([_is_sparse(each.dtype) for each in arrays_of(frame)], dtype=bool)
     is_large = len(frame) * int(is_sparse.sum()) > MOST_DENSE_CELLS
     if not is_sparse.any() or not (keep_sparse or is_large) or COUNTS in frame.columns:
         return frame

@@ -69,7 +69,8 @@ def fold_numbers(examples: Examples, n_folds: int, *seed: int, stratified: bool 
         return _balanced_folds(units, y if stratified else 0 * y, n_folds, *seed)[units]
     order = random_order(len(y), *seed)
     if stratified:
-        order = order[y[order].argsort(kind="stable")]
+        # NumPy sorts narrow integers in linear time.
+        order = order[y.astype(np.min_scalar_type(y.max()))[order].argsort(kind="stable")]
     fold_of = np.empty(len(y), dtype=np.intp)
     fold_of[order] = np.arange(len(y)) % n_folds
     return fold_of

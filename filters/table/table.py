@@ -87,6 +87,11 @@ class Table:
         return [attribute.name for attribute in self.attributes]
 
     @property
+    def nominal(self) -> list[int]:
+        """The places of the columns of labels."""
+        return [j for j, each in enumerate(self.attributes) if each.kind == "nominal"]
+
+    @property
     def numeric(self) -> list[int]:
         """The places of the columns of numbers and dates."""
         return [j for j, each in enumerate(self.attributes) if each.kind in ("numeric", "date")]
@@ -94,7 +99,7 @@ class Table:
     @property
     def worded(self) -> list[int]:
         """The places of the columns of text and of sparse counts."""
-        return [j for j, attribute in enumerate(self.attributes) if attribute.has_words]
+        return [j for j, each in enumerate(self.attributes) if each.kind in ("text", "counts")]
 
     def select(self, places: Sequence[int]) -> "Table":
         """The columns at these places, of which there may be none."""

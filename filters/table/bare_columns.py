@@ -1,0 +1,34 @@
+"""A DataFrame's columns without a Series around each, which would take longer than a small fit."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from workbench.filters.table.arrays import Array
+
+Column: TypeAlias = pd.Series | pd.Categorical | Array
+
+
+def arrays_of(frame: pd.DataFrame) -> list[Any]:
+    """Views, not to be written to. pandas has no public way to them; CI tries its newest."""
+    return list(frame._iter_column_arrays())
+
+
+def categories_of(labels: pd.Categorical) -> list[Any]:
+    """Arrow lists its own strings six times as fast as pandas does."""
+    held = labels.categories.array
+    is_arrow = isinstance(held, pd.arrays.ArrowStringArray)
+    return held.__arrow_array__().to_pylist() if is_arrow else labels.categories.tolist()
+
+
+def is_numbers(cells: object) -> bool:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"
+
+
+def columns_of(frame: pd.DataFrame) -> list[Column]:
+    """Labels and plain numbers bare. Any other column is a Series, so that a fault has a place."""
+    return [
+        cells if isinstance(cells, pd.Categorical) or is_numbers(cells) else frame.iloc[:, j]
+        for j, cells in enumerate(arrays_of(frame))
+    ]
