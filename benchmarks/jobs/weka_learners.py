@@ -1,7 +1,6 @@
 """Trees, rules and kNN beside Weka's: how often they agree, and how long they take."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pandas as pd
 import workbench as wb
 from benchmarks.peers.weka_learner import COUNTERPARTS, every_third, is_familiar, weka_learner
 from benchmarks.timing import SETS, Tables, cpu_seconds, dataset, path_of, with_geometric_mean
+from workbench.filters.common import clock
 from workbench.filters.table.arrays import Array
 
 # Weka's IBk takes minutes over the larger sets.
@@ -23,8 +23,13 @@ COMMAND_LINES = (
 )
 
 
-def predicted(name: str, data: wb.Dataset, train: Array, test: Array) -> Array:
-    labels = wb.make(name).fit(data.X[train], data.y[train]).predict(data.X[test])
+def fit_and_predict(name: str, data: wb.Dataset, train: Array, test: Array) -> Callable[[], Array]:
+    """The job to time. The rows are divided before it, as they are for Weka."""
+    X, y, later = data.X[train], data.y[train], data.X[test]
+    return lambda: wb.make(name).fit(X, y).predict(later)
+
+
+def class_numbers(labels: Array, data: wb.Dataset) -> Array:
     return data.y.cat.categories.get_indexer(labels)
 
 
@@ -38,7 +43,8 @@ def agreement(folder: Path) -> Tables:
             for rows, mask in {"all": test, "familiar": test & is_familiar(data, train)}.items():
                 for name, theirs in COUNTERPARTS.items() if mask.any() else ():
                     expected = weka(theirs, path, train, mask).probabilities.argmax(axis=1)
-                    n_different = np.sum(predicted(name, data, train, mask) != expected)
+                    ours = class_numbers(fit_and_predict(name, data, train, mask)(), data)
+                    n_different = np.sum(ours != expected)
                     counts.append((rows, name, data.name, mask.sum(), n_different))
     table = pd.DataFrame(counts, columns=["test rows", "learner", "set", "rows", "different"])
     table = table.assign(sets=1, identical=table["different"] == 0)
@@ -64,9 +70,10 @@ def errors(folder: Path) -> Tables:
             train, test = every_third(data)
             y = data.y.cat.codes.to_numpy()[test]
             for name, line in _with_seeds():
-                answer, start = weka(line, path, train, test), time.process_time()
-                ours = predicted(f"weka.classifiers.{line}", data, train, test)
-                seconds, theirs = time.process_time() - start, answer.probabilities.argmax(axis=1)
+                job = fit_and_predict(f"weka.classifiers.{line}", data, train, test)
+                answer, start = weka(line, path, train, test), clock.cpu_seconds()
+                labels, seconds = job(), clock.cpu_seconds() - start
+                ours, theirs = class_numbers(labels, data), answer.probabilities.argmax(axis=1)
                 shares = np.mean([ours != y, theirs != y, ours == theirs], axis=1)
                 found.append((name, *shares, seconds, answer.seconds))
     names = ["error", "Weka's error", "same prediction", "seconds", "Weka's seconds"]
@@ -86,9 +93,13 @@ def speed(folder: Path) -> Tables:
                 times: list[float] = []
                 while len(times) < 20 and sum(times) < 1:
                     times.append(ask(path_of(folder, name), *every_third(data)).seconds)
-                ours = cpu_seconds(partial(predicted, learner, data, *every_third(data)))
+                job = fit_and_predict(learner, data, *every_third(data))
+                job()  # C4.5's loops are loaded, as Weka's are.
+                ours = cpu_seconds(job)
                 ratios[name] |= {"rows": len(data.y), learner: min(times) / ours}
     yield "Fit on two thirds and predict the rest, x Weka's speed", with_geometric_mean(ratios)
+    middling = {name: each for name, each in ratios.items() if 300 <= each["rows"] <= 10_000}
+    yield "The same, on 300 to 10,000 rows", with_geometric_mean(middling).tail(1)
 
 
 def run(folder: Path) -> Tables:

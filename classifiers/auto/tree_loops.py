@@ -7,8 +7,16 @@ A tree is a list of splits. Split s divides the node `parents[s]` into the nodes
 import numpy as np
 
 from workbench.classifiers.auto.binning import MISSING_BIN, N_BINS
-from workbench.classifiers.auto.compiling import compiled
+from workbench.filters.common.errors import DataError
 from workbench.filters.table.arrays import Array
+
+try:
+    from workbench.classifiers.compiling import compiled
+except ImportError as error:
+    raise DataError(
+        "AutoBayes's trees need numba: pip install numba. If it has no release for this Python "
+        "yet, use an earlier Python, or fit with trees=False."
+    ) from error
 
 MOST_SPLITS = 23
 # Curvature that a leaf is imagined to have besides its rows', and the least that it must have.

@@ -4,6 +4,7 @@ It asks the questions of `drift` of a sample, all at once and with a lower bar. 
 stands out gets the full check, which alone can warn.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -13,6 +14,7 @@ from workbench.classifiers.inspection.profile import (
     MOST_PREDICTED,
     MOST_ROWS,
     QUANTILES,
+    ColumnProfile,
     Profile,
     label_cells,
     label_counts,
@@ -32,7 +34,10 @@ _STANDARD_ERRORS = 4
 
 
 class _Expected(NamedTuple):
-    """For one measured column after another: the share of the rows below each edge, and of all."""
+    """For one measured column after another: the share of its rows below each of some edges.
+
+    There is an edge just below each quantile, and one just above. The shares of known cells follow.
+    """
 
     edges: list[Array]
     shares: Array
@@ -76,33 +81,41 @@ def _labels_stand_out(training: Profile, table: Table, rows: Array, chance: floa
     return bool((has_moved | (np.maximum(effects, cohens_h(known, known_now)) > bars)).any())
 
 
-def _expected_of(training: Profile, places: list[int]) -> _Expected:
-    edges, shares, least_effects = [], [], []
-    for j in places:
-        column, known = training.column(j), 1 - training.missing_share(j)
-        edges.append(np.append(own := np.unique(column.edges()), np.nan))
-        below = column.shares_below(own) if len(own) else own
-        shares.append(np.append(below, 1) * known)
-        # In a column of mostly zeros, a change of the other cells is a small one of all.
-        usual = np.diff(below).max(initial=0)
-        moving = known * (1 - usual) if 0.5 < usual < 1 else known
-        least_effects.append(0.7 * LEAST_EFFECT * moving**0.5)
-    sizes = [len(each) for each in shares]
-    return _Expected(edges, np.concatenate(shares), np.repeat(least_effects, sizes))
+def _expected_of(training: Profile, table: Table, places: list[int]) -> _Expected:
+    is_measured, sizes = ~label_cells(table, training.bounds), np.diff(training.bounds)[places]
+    values, owners = training.values[is_measured], np.arange(len(places)).repeat(sizes)
+    # Equal quantiles are one value, which has all their rows.
+    is_new = (values != np.append(np.nan, values)[:-1]) | (np.diff(owners, prepend=-1) != 0)
+    shares = np.bincount(is_new.cumsum() - 1, training.counts[is_measured]) / training.rows
+    values, owners = values[is_new], owners[is_new]
+    known, usual = np.bincount(owners, shares, len(places)), np.zeros(len(places))
+    up_to = shares.cumsum() - (known.cumsum() - known)[owners]
+    np.maximum.at(usual, owners, shares)
+    # In a column of mostly zeros, a change of the other cells is a small one of all.
+    moving = np.where((known / 2 < usual) & (usual < known), known - usual, known)
+    least = 0.7 * LEAST_EFFECT * np.sqrt(moving)
+    edges = ColumnProfile(values, shares).edges().reshape(2, -1).T.ravel()
+    ends = (2 * owners.searchsorted(np.arange(len(places) + 1))).tolist()
+    return _Expected(
+        [edges[start:end] for start, end in pairwise(ends)],
+        np.append(np.column_stack([up_to - shares, up_to]), known).clip(0),
+        np.append(least[owners].repeat(2), least),
+    )
 
 
 def _numbers_stand_out(training: Profile, table: Table, rows: Array, chance: float) -> bool:
     if not (places := [j for j, each in enumerate(table.attributes) if not each.is_nominal]):
         return False
     if (expected := _expected.get(training)) is None:
-        expected = _expected[training] = _expected_of(training, places)
-    counts = []
+        expected = _expected[training] = _expected_of(training, table, places)
+    counts, known = [], []
     for j, edges in zip(places, expected.edges, strict=True):
         attribute, cells = table.attributes[j], table.columns[j].take(rows)
         cells = lengths(attribute, cells) if attribute.has_words else cells
         cells.sort()
         counts.append(cells.searchsorted(edges))
-    before, after = expected.shares, np.concatenate(counts) / len(rows)
+        known.append(cells.searchsorted(np.nan))
+    before, after = expected.shares, np.concatenate([*counts, known]) / len(rows)
     # A share that is read from quantiles may be off by one of them.
     nearer = after.clip(before - 1 / QUANTILES, before + 1 / QUANTILES)
     bars = np.maximum(expected.least_effects, _STANDARD_ERRORS * chance)

@@ -261,12 +261,16 @@ def label_counts(table: Table, rows: Array | None = None) -> Array:
 
 def _quantiles(cells: Array) -> ColumnProfile:
     ordered = np.sort(cells)
-    n_present = int(ordered.searchsorted(np.nan))
-    size = min(n_present, QUANTILES)
-    each = n_present / max(size, 1)
-    return ColumnProfile(
-        ordered[((np.arange(size) + 0.5) * each).astype(np.intp)], np.full(size, each)
-    )
+    places, counts = _even_places(int(ordered.searchsorted(np.nan)))
+    return ColumnProfile(ordered[places], counts)
+
+
+@lru_cache(maxsize=16)
+def _even_places(n_rows: int) -> tuple[Array, Array]:
+    """Of the quantiles among so many sorted rows; and the rows that each stands for."""
+    size = min(n_rows, QUANTILES)
+    each = n_rows / max(size, 1)
+    return ((np.arange(size) + 0.5) * each).astype(np.intp), read_only(np.full(size, each))
 
 
 def lengths(attribute: Attribute, cells: Any) -> Array:

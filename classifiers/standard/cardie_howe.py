@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from workbench.classifiers.standard.c45.columns import Columns
 from workbench.classifiers.standard.c45.growing import Grower
-from workbench.classifiers.standard.c45.splits import LEAF, Columns
 from workbench.classifiers.standard.knn import KNN
 from workbench.classifiers.standard.limits import check_class_table
+from workbench.classifiers.structure.trees import LEAF
 from workbench.filters.table.arrays import Array
 from workbench.filters.table.table import Examples, Table
 
@@ -38,7 +39,7 @@ class CardieHowe(KNN, name="Cardie-Howe"):
     def fit_table(self, examples: Examples) -> None:
         check_class_table("Cardie-Howe", examples, copies=4)
         super().fit_table(examples)
-        self.tree_ = Grower(Columns.of_examples(examples), examples.weights).tree()
+        self.tree_ = Grower(Columns.of_examples(examples)).tree(examples.weights)
 
     def _attribute_weights(self, table: Table) -> Array:
         weights, gains = np.zeros((len(table.columns), table.n_rows)), self.tree_.gains()

@@ -79,8 +79,19 @@ class Trees(Part):
         return sorted(onward - {node, EVERY_BRANCH})
 
     @cached_property
-    def _label_keys(self) -> pd.Index:
-        return pd.Index((self.listed[:, 0].astype(np.int64) << 32) + self.listed[:, 1])
+    def _label_keys(self) -> Array:
+        return (self.listed[:, 0].astype(np.int64) << 32) + self.listed[:, 1]
+
+    @cached_property
+    def _hashed_keys(self) -> pd.Index:
+        return pd.Index(self._label_keys)
+
+    def _listed_places(self, keys: Array) -> Array:
+        """-1 for a key that is not listed. Hashing pays only for a forest's many."""
+        if len(self.listed) > 1000:
+            return self._hashed_keys.get_indexer(keys)
+        places = self._label_keys.searchsorted(keys)
+        return np.where(self._label_keys.take(places, mode="clip") == keys, places, -1)
 
     def tested(self, j: int, cells: Array) -> Array:
         """A column's cells as `onward` takes them: numbers, with NaN if missing."""
@@ -96,9 +107,9 @@ class Trees(Part):
         exits[is_missing] += IF_MISSING
         found = self.exits.take(exits)
         if len(self.listed):
-            labelled = np.flatnonzero(np.isnan(thresholds) & ~is_missing)
+            labelled = (np.isnan(thresholds) & ~is_missing).nonzero()[0]
             at, labels = nodes[labelled], cells[labelled].astype(np.int64)
-            places = self._label_keys.get_indexer((at << 32) + labels)
+            places = self._listed_places((at << 32) + labels)
             others = np.where(labels == UNSEEN, self.exits[at, IF_UNSEEN], found[labelled])
             found[labelled] = np.where(places < 0, others, self.listed[:, 2].take(places))
         return found
@@ -121,7 +132,7 @@ class Trees(Part):
                 onward = self.onward(nodes, cells.take(starts.take(nodes) + rows))
                 moves = Moves(rows, nodes, onward, weights)
                 yield moves
-                going = np.flatnonzero(is_test.take(onward) & (onward != nodes))
+                going = (is_test.take(onward) & (onward != nodes)).nonzero()[0]
                 rows, nodes = rows.take(going), onward.take(going).astype(np.int64, copy=False)
                 if weights is not None:
                     divided = zip((rows, nodes, weights[going]), self._divided(moves), strict=True)
@@ -147,7 +158,7 @@ class Trees(Part):
         """(rows, classes)"""
         total, is_leaf = np.zeros((table.n_rows, self.n_classes)), self.column == LEAF
         for rows, nodes, onward, weights in self.walk(table):
-            ends = np.flatnonzero(is_leaf.take(onward) | (onward == nodes) | (onward < 0))
+            ends = (is_leaf.take(onward) | (onward == nodes) | (onward < 0)).nonzero()[0]
             last = onward.take(ends)
             values = self.values.take(last, axis=0)
             if weights is not None:

@@ -6,8 +6,9 @@ import numpy as np
 
 from workbench.classifiers.base import Seed
 from workbench.classifiers.registry import register
+from workbench.classifiers.standard.c45.columns import Columns
 from workbench.classifiers.standard.c45.growing import Grower
-from workbench.classifiers.standard.c45.splits import LEAF, Columns
+from workbench.classifiers.structure.trees import LEAF
 from workbench.classifiers.weighted.base import WeightedNB
 from workbench.filters.common.parameters import About
 from workbench.filters.table.arrays import Array
@@ -16,7 +17,7 @@ from workbench.filters.table.coded import CodedData
 
 def least_depths(data: CodedData, weights: Array) -> Array:
     """By attribute, in an unpruned C4.5 tree: 1 at the root, 2 below it, ...; inf if unused."""
-    tree = Grower(Columns.of_codes(data), weights).tree()
+    tree = Grower(Columns.of_codes(data)).tree(weights)
     depths, tests = np.full(data.n_attributes, np.inf), tree.attribute != LEAF
     np.minimum.at(depths, tree.attribute[tests], tree.depths()[tests] + 1)
     return depths

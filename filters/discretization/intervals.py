@@ -34,7 +34,7 @@ def halfway(lower: Array, upper: Array) -> Array:
 def midpoints(lower: Array, upper: Array) -> Array:
     """Cuts halfway between neighbours, moved as `safe_cuts` moves them if a number may hit them."""
     cuts = halfway(lower, upper)
-    return np.where(_as_decimals(cuts, 7)[1], _safe(cuts, lower, upper), cuts)
+    return np.where(_as_decimals(cuts, 7)[1], safe_between(cuts, lower, upper), cuts)
 
 
 def safe_cuts(cuts: Array, values: Array) -> Array:
@@ -44,10 +44,10 @@ def safe_cuts(cuts: Array, values: Array) -> Array:
     past one of the sorted training `values`.
     """
     if not len(values):
-        return _safe(cuts, -np.inf, np.inf)
+        return safe_between(cuts, -np.inf, np.inf)
     above = values.searchsorted(cuts, "right")
     lower = np.where(above > 0, values.take(above - 1), -np.inf)
-    return _safe(
+    return safe_between(
         cuts, lower, np.where(above < len(values), values.take(above, mode="clip"), np.inf)
     )
 
@@ -60,7 +60,8 @@ def _as_decimals(cuts: Array, digits: int) -> tuple[Array, Array]:
         return decimals, np.abs(decimals - cuts) <= _ROUNDING * np.abs(cuts)
 
 
-def _safe(cuts: Array, lower: Array | float, upper: Array | float) -> Array:
+def safe_between(cuts: Array, lower: Array | float, upper: Array | float) -> Array:
+    """As `safe_cuts`, given the training values on either side of each cut."""
     decimals, is_decimal = _as_decimals(cuts, 10)
     on_cut = np.where(is_decimal, decimals, cuts)
     with np.errstate(all="ignore"):

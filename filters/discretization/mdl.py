@@ -53,7 +53,7 @@ def _batches(examples: Examples) -> Iterator[list[_SortedColumn]]:
 
 def _cut_columns(columns: list[_SortedColumn], better_encoding: bool) -> dict[int, Array]:
     counts = np.concatenate([column.counts for column in columns], axis=1)
-    occurs = counts.any(axis=0).nonzero()[0]
+    occurs = np.flatnonzero(counts.any(axis=0))
     counts = counts.take(occurs, axis=1)
     values = np.concatenate([column.values for column in columns])[occurs]
     ends = occurs.searchsorted(np.cumsum([0, *(len(column.values) for column in columns)]))

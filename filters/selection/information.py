@@ -29,6 +29,11 @@ class Information(NamedTuple):
         return ratio(2 * self.mutual, self.first_entropy + self.second_entropy)
 
 
+def scaled_entropy(counts: Array) -> Array:
+    """Rows times entropy, of each column of class counts."""
+    return xlogx(counts.sum(axis=0)) - xlogx(counts).sum(axis=0)
+
+
 def _tiny_as_zero(values: Array) -> Array:
     return np.where(values > 1e-12, values, 0.0)
 

@@ -54,7 +54,7 @@ def training_examples(
             "inconsistent numbers of samples."
         )
     weights = row_weights(sample_weight, table.n_rows)
-    if unlabelled := np.count_nonzero(y < 0):
+    if unlabelled := int(np.count_nonzero(y < 0)):
         weights[y < 0] = 0
         if not weights.any():
             raise DataError("No row has a class: input y contains NaN and nothing else.")

@@ -215,6 +215,28 @@ def test_a_hang_ends_at_the_time_limit():
     assert_same(run("iris", ["NB", "TAN"]), results)
 
 
+def test_compiling_counts_neither_in_a_fits_time_nor_towards_the_limit():
+    class CompilesOnce(wb.NB):
+        def fit_codes(self, data):
+            from workbench.classifiers.compiling import compiled
+
+            loop = compiled(lambda x: x + 1)
+            loop._cache.load_overload = lambda *_: spin(3)
+            loop._cache.save_overload = lambda *_: None
+            loop(1)
+            super().fit_codes(data)
+
+    def spin(seconds):
+        end = time.process_time() + seconds
+        while time.process_time() < end:
+            pass
+
+    experiment = wb.Experiment("iris", CompilesOnce, wb.PercentageSplit(), time_limit=2)
+    results = experiment.run(progress=False)
+    assert results.failures.empty
+    assert results.table("fit_time").iloc[0, 0] < 2
+
+
 def test_a_failure_shows_the_lines_of_a_notebooks_cell(monkeypatch):
     monkeypatch.setattr(registry, "_entries", dict(registry._entries))
     for name in ("SHARE", "EDITED"):

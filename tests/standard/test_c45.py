@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from tests.tables import mixed_table, nominal_table
-from workbench.classifiers.standard.c45.growing import estimated_errors
+from workbench.classifiers.standard.c45.growing import normal_quantile
+from workbench.classifiers.standard.c45.loops import estimated_errors
 
 
 def test_the_tree_for_contact_lenses():
@@ -29,7 +30,8 @@ def test_estimated_errors_by_hand():
     wilson = (rate + z**2 / 32 + z * (rate * (1 - rate) / 16 + z**2 / 1024) ** 0.5) / (
         1 + z**2 / 16
     )
-    found = estimated_errors(np.array([[6.0, 0], [0, 1], [15, 1]]), 0.25)
+    leaves = np.array([[6.0, 0], [0, 1], [15, 1]])
+    found = [estimated_errors(each, 0.25, normal_quantile(0.25)) for each in leaves]
     assert found == pytest.approx([6 * (1 - 0.25 ** (1 / 6)), 0.75, 16 * wilson], rel=1e-5)
 
 

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from workbench.classifiers.inspection.figure import Figure, class_colour, plain
-from workbench.classifiers.standard.c45.splits import LEAF
 from workbench.classifiers.standard.c45.tree import Tree
 from workbench.classifiers.standard.c45.wording import TreeWording, rows_text
+from workbench.classifiers.structure.trees import LEAF
 from workbench.filters.common.errors import counted
 from workbench.filters.common.parameters import About, Parameter
 

@@ -1,195 +1,85 @@
-"""Growing a tree level by level, and pruning it by estimated errors (Quinlan 1993, chapter 4)."""
+"""Growing and pruning a tree: what `loops` needs, and whether to compile it."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import ndtri
 
-from workbench.classifiers.standard.c45.splits import (
-    LEAF,
-    TOLERANCE,
-    Columns,
-    LevelRows,
-    Splitter,
-    numbered,
-)
+from workbench.classifiers.standard.c45 import loops
+from workbench.classifiers.standard.c45.columns import Columns
 from workbench.classifiers.standard.c45.tree import Tree
-from workbench.classifiers.structure.trees import fan_out
-from workbench.filters.discretization.intervals import safe_cuts
-from workbench.filters.table.arrays import Array, ratio
-from workbench.filters.table.counts import DEFAULT_MEMORY_MB, check_memory
+from workbench.filters.common.errors import DataError, warn
+from workbench.filters.discretization.intervals import safe_between
+from workbench.filters.table.arrays import Array
 
-# A subtree must save more training errors than this to be kept at all.
-_COLLAPSE_SLACK = 1e-3
-# Pruning prefers the smaller tree unless it is estimated to make this many more errors.
-PRUNING_SLACK = 0.1
-_REMEDY = "Drop the attributes that have very many labels, or fill in their missing values."
+F = TypeVar("F", bound=Callable[..., object])
+# Python itself grows a textbook's tree in a blink, so such a table waits for no compiler.
+MOST_PLAIN_CELLS = 1000
 
 
-class _TreeLevel(NamedTuple):
-    """Nodes of one depth. `parent` numbers those of the level above; `branch` is the outcome."""
-
-    rows: LevelRows
-    parent: Array
-    branch: Array
-    counts: Array  # (nodes, classes)
-
-
-def _errors(counts: Array) -> Array:
-    return counts.sum(axis=1) - counts.max(axis=1)
-
-
-def estimated_errors(counts: Array, confidence: float) -> Array:
-    """For each leaf, the upper confidence limit of its errors, from its class counts.
-
-    The limit is exact for no errors, Wilson's with a continuity correction for one or more, and
-    linear between the two.
-    """
-    n, errors, z = np.maximum(counts.sum(axis=1), 1e-12), _errors(counts), -ndtri(confidence)
-    whole = np.maximum(errors, 1)
-    rate = np.minimum((whole + 0.5) / n, 1)
-    spread = z * np.sqrt(rate * (1 - rate) * n + z * z / 4)
-    extra = np.maximum(n * (rate * n + z * z / 2 + spread) / (n + z * z) - whole, 0)
-    flawless = n * (1 - confidence ** (1 / n))
-    return errors + flawless + np.minimum(errors, 1) * (extra - flawless)
+def normal_quantile(confidence: float) -> float:
+    return -float(ndtri(confidence))
 
 
 class Grower:
-    """Grows a tree on the rows that have weight, prunes it if asked, and gives it as a `Tree`.
+    """Chooses tests that leave at least `min_rows` rows in each of two branches."""
 
-    Nodes are numbered as they are grown. `test[node]` is LEAF, or the node whose test and branches
-    it uses: itself at first, and one of its descendants once that subtree has been raised.
-    """
-
-    def __init__(self, columns: Columns, weights: Array, min_rows: float = 2) -> None:
-        self.columns, self.width = columns, int(columns.sizes.max()) + 2
-        chosen = np.flatnonzero(weights)
-        self.root = self._top(
-            LevelRows(chosen, np.zeros_like(chosen), weights[chosen].astype(float)), 1
+    def __init__(self, columns: Columns, min_rows: float = 2) -> None:
+        self.columns, numeric = columns, list(columns.values)
+        first_value = np.full(len(columns.sizes), -1)
+        first_value[numeric] = columns.sizes[numeric].cumsum() - columns.sizes[numeric]
+        most_codes = int(columns.codes.max(initial=0)) + 1
+        most_found = min(most_codes, len(columns.y))
+        self._data = loops.Training(
+            codes=columns.codes,
+            y=columns.y.astype(np.int64),
+            values=np.concatenate([np.empty(0), *columns.values.values()]),
+            first_value=first_value,
+            sets_average=np.ones(len(first_value), dtype=bool),
+            min_rows=float(min_rows),
+            found=np.full(most_found + 1, -1),
+            lines=np.full(most_codes, -1),
+            counts=np.empty((most_found, columns.n_classes)),
         )
-        self._grow(Splitter(columns, weights.sum(), min_rows))
 
-    def _top(self, rows: LevelRows, n_nodes: int) -> _TreeLevel:
-        nothing = np.full(n_nodes, -1)
-        return _TreeLevel(rows, nothing, nothing, self._class_counts(rows, n_nodes))
+    def _runnable(self, loop: F) -> F:
+        """Both forms give the same numbers."""
+        if self.columns.codes.size <= MOST_PLAIN_CELLS:
+            return loop
+        try:
+            from workbench.classifiers.compiling import compiled_twin
+        except ImportError:
+            warn("Without numba, C4.5's trees grow about 100 times slower: pip install numba.")
+            return loop
+        return compiled_twin(loop)
 
-    def _class_counts(self, rows: LevelRows, n_nodes: int) -> Array:
-        size = self.columns.n_classes
-        cells = rows.node * size + self.columns.y[rows.row]
-        return np.bincount(cells, rows.weight, n_nodes * size).reshape(n_nodes, size)
+    def begin_tree(self, total_weight: float) -> None:
+        """Attributes with very many labels do not set the average gain, unless all are such."""
+        is_ordinary = (self._data.first_value >= 0) | (self.columns.sizes < 0.3 * total_weight)
+        self._data.sets_average[:] = is_ordinary | (not is_ordinary.any())
 
-    def _below(self, rows: LevelRows, attribute: Array, cut: Array) -> _TreeLevel:
-        """Send rows down the tests of their nodes. One without a value goes down every branch."""
-        inner = np.flatnonzero(attribute[rows.node] != LEAF)
-        row, node, weight = (part[inner] for part in rows)
-        code, limit = self.columns.codes[attribute[node], row], cut[node]
-        known = code >= 0
-        keys = node * self.width + np.where(limit < 0, code, code > limit)
-        distinct, child = numbered(keys[known], len(attribute) * self.width)
-        parent, branch = np.divmod(distinct, self.width)
-        below = LevelRows(row[known], child, weight[known])
-        if not known.all():
-            n_copies = np.bincount(parent, minlength=len(attribute))[node[~known]].sum()
-            what = "Sending rows with missing values down every branch of the tree"
-            check_memory(40 * n_copies, DEFAULT_MEMORY_MB, what, _REMEDY)
-            sizes = np.bincount(child, below.weight)
-            shares = ratio(sizes, np.bincount(parent, sizes)[parent])
-            source, child = fan_out(parent, node[~known])
-            copies = row[~known][source], child, weight[~known][source] * shares[child]
-            below = LevelRows(*map(np.concatenate, zip(below, copies, strict=True)))
-        return _TreeLevel(below, parent, branch, self._class_counts(below, len(parent)))
+    def best_test(self, rows: Array, weights: Array) -> tuple[int, int]:
+        """The attribute or LEAF; and the highest rank that goes left, or -1 for labels."""
+        return self._runnable(loops.best_test)(self._data, loops.Rows(rows, weights))
 
-    def _grow(self, splitter: Splitter) -> None:
-        level, first = self.root, 0
-        attributes, cuts, errors, parents, keys = [], [], [], [], [np.array([-1])]
-        while n_nodes := len(level.counts):
-            errors.append(_errors(level.counts))
-            totals = level.counts.sum(axis=1)
-            mixed = (errors[-1] > TOLERANCE) & (totals >= 2 * (splitter.min_rows - TOLERANCE))
-            attribute, cut = np.full((2, n_nodes), LEAF)
-            if mixed.any():
-                attribute[mixed], cut[mixed] = splitter.best(level.rows.at(mixed), totals[mixed])
-            level = self._below(level.rows, attribute, cut)
-            attributes.append(attribute)
-            cuts.append(cut)
-            parents.append(level.parent)
-            keys.append((first + level.parent) * self.width + level.branch)
-            first += n_nodes
-        # A subtree that makes no fewer training errors than a leaf would is collapsed.
-        below = np.empty(0)
-        for attribute, as_leaf, parent in zip(
-            attributes[::-1], errors[::-1], parents[::-1], strict=True
-        ):
-            as_tree = np.bincount(parent, below, len(as_leaf))
-            attribute[as_tree >= as_leaf - _COLLAPSE_SLACK] = LEAF
-            below = np.where(attribute == LEAF, as_leaf, as_tree)
-        # One more node, always a leaf, stands for every branch that no row took during growth.
-        self.attribute, self.cut = (np.concatenate([*each, [LEAF]]) for each in (attributes, cuts))
-        self.keys = np.concatenate([*keys, [np.iinfo(np.intp).max]])
-        self.test = np.where(self.attribute == LEAF, LEAF, np.arange(first + 1))
-
-    def _descend(self, level: _TreeLevel, nodes: Array) -> Iterator[tuple[_TreeLevel, Array]]:
-        """The levels of the subtrees at `nodes`, for the given rows, with their node numbers."""
-        while len(nodes):
-            yield level, nodes
-            tests = self.test[nodes]
-            level = self._below(level.rows, self.attribute[tests], self.cut[tests])
-            keys = tests[level.parent] * self.width + level.branch
-            places = self.keys.searchsorted(keys)
-            nodes = np.where(self.keys[places] == keys, places, LEAF)
-
-    def prune(self, confidence: float, raising: bool = True) -> None:
-        self._prune(self.root, np.array([0]), confidence, raising)
-
-    def _prune(self, top: _TreeLevel, roots: Array, confidence: float, raising: bool) -> Array:
-        """Prune the subtrees at `roots` from the bottom up, and return their estimated errors."""
-        *upper, (lower, children) = self._descend(top, roots)
-        below = estimated_errors(lower.counts, confidence)
-        for level, nodes in reversed(upper):
-            is_inner = self.test[nodes] != LEAF
-            as_leaf = estimated_errors(level.counts, confidence)
-            as_tree = np.bincount(lower.parent, below, len(nodes))
-            largest = np.full(len(nodes), LEAF)
-            if raising:
-                # Of equal branches, the last is taken.
-                order = np.lexsort((lower.counts.sum(axis=1).round(6), lower.parent))
-                last = lower.parent.searchsorted(np.flatnonzero(is_inner), "right") - 1
-                largest[is_inner] = children[order[last]]
-            as_branch, tried = np.full(len(nodes), np.inf), self.test[largest] != LEAF
-            as_branch[tried] = self._estimate(level.rows.at(tried), largest[tried], confidence)
-            to_leaf = ~is_inner | (as_leaf <= np.minimum(as_tree, as_branch) + PRUNING_SLACK)
-            raised = ~to_leaf & (as_branch <= as_tree + PRUNING_SLACK)
-            self.test[nodes[raised]] = self.test[largest[raised]]
-            self.test[nodes[to_leaf]] = LEAF
-            below = np.where(to_leaf, as_leaf, as_tree)
-            if raised.any():
-                # A raised subtree now has more rows, so it is pruned again.
-                again = self._top(level.rows.at(raised), raised.sum())
-                below[raised] = self._prune(again, nodes[raised], confidence, raising)
-            lower, children = level, nodes
-        return below
-
-    def _estimate(self, rows: LevelRows, roots: Array, confidence: float) -> Array:
-        """The estimated errors of each subtree at `roots`, if it had to classify these rows."""
-        total, origin = np.zeros(len(roots)), np.arange(len(roots))
-        for depth, (level, nodes) in enumerate(self._descend(self._top(rows, len(roots)), roots)):
-            origin = origin[level.parent] if depth else origin
-            leaves = self.test[nodes] == LEAF
-            errors = estimated_errors(level.counts[leaves], confidence)
-            total += np.bincount(origin[leaves], errors, len(roots))
-        return total
-
-    def tree(self) -> Tree:
-        parts, above, first = [], 0, 0
-        for level, nodes in self._descend(self.root, np.array([0])):
-            parts.append((above + level.parent, level.branch, self.test[nodes], level.counts))
-            above, first = first, first + len(nodes)
-        parent, branch, tests, counts = map(np.concatenate, zip(*parts, strict=True))
-        attribute, cut, threshold = self.attribute[tests], self.cut[tests], np.full(first, np.nan)
-        cuts = threshold.copy()
-        for j in np.unique(attribute[cut >= 0]).tolist():
-            own, values = attribute == j, self.columns.values[j]
-            threshold[own] = values[cut[own]]
-            cuts[own] = safe_cuts(threshold[own], values)
-        return Tree(parent, branch, attribute, threshold, counts, cuts)
+    def tree(self, weights: Array, confidence: float = 0, raising: bool = False) -> Tree:
+        """Of the rows that have weight. It is pruned unless `confidence` is 0."""
+        self.begin_tree(weights.sum())
+        rows = loops.Rows(np.flatnonzero(weights), weights[weights > 0].astype(float))
+        pruning = float(confidence), normal_quantile(confidence), bool(raising)
+        try:
+            numbers, counts = self._runnable(loops.build)(self._data, rows, *pruning)
+        except MemoryError:
+            raise DataError(
+                "Sending rows with missing values down every branch of the tree would need too "
+                "much memory. Drop the attributes that have very many labels, or fill in their "
+                "missing values."
+            ) from None
+        parent, branch, attribute, cut = np.array(numbers).reshape(-1, 4).T.copy()
+        thresholds, cuts = np.full((2, len(parent)), np.nan)
+        places = (self._data.first_value[attribute] + cut)[cut >= 0]
+        at, above = self._data.values[places], self._data.values[places + 1]
+        thresholds[cut >= 0], cuts[cut >= 0] = at, safe_between(at, at, above)
+        by_class = np.array(counts).reshape(len(parent), -1)
+        return Tree(parent, branch, attribute, thresholds, by_class, cuts)

@@ -8,10 +8,11 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from workbench.classifiers.base import Learner
+from workbench.classifiers.standard.c45.columns import Columns
 from workbench.classifiers.standard.c45.growing import Grower
-from workbench.classifiers.standard.c45.splits import LEAF, Columns
 from workbench.classifiers.standard.c45.wording import TreeWording
 from workbench.classifiers.standard.limits import check_class_table, single_row
+from workbench.classifiers.structure.trees import LEAF
 from workbench.classifiers.structure.whole import Structure
 from workbench.filters.common.parameters import About
 from workbench.filters.table.inputs import RowLike
@@ -75,10 +76,9 @@ class C45(Learner, name="C4.5"):
 
     def fit_table(self, examples: Examples) -> None:
         check_class_table("C4.5", examples, copies=4)
-        grower = Grower(Columns.of_examples(examples), examples.weights, self.min_leaf_rows)
-        if self.prune:
-            grower.prune(self.confidence, self.subtree_raising)
-        self.tree_ = grower.tree()
+        grower = Grower(Columns.of_examples(examples), self.min_leaf_rows)
+        confidence = self.confidence if self.prune else 0
+        self.tree_ = grower.tree(examples.weights, confidence, self.subtree_raising)
 
     def structure(self) -> Structure:
         trees = self.tree_.as_trees(self.laplace)

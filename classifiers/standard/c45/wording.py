@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.classifiers.standard.c45.splits import LEAF
 from workbench.classifiers.standard.c45.tree import Tree
+from workbench.classifiers.structure.trees import LEAF
 from workbench.filters.table.arrays import Array
 from workbench.filters.table.table import EPOCH, Attribute
 

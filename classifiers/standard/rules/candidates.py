@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.classifiers.standard.c45.splits import Columns, numbered, run_starts
+from workbench.classifiers.standard.c45.columns import Columns
 from workbench.classifiers.standard.rules.decision_list import Condition
 from workbench.filters.discretization.intervals import halfway
 from workbench.filters.table.arrays import Array, blocks
@@ -32,6 +32,24 @@ class Candidates(NamedTuple):
         return Condition(j, "<=" if inside else ">", short if low <= short < high else middle)
 
 
+def _numbered(keys: Array, n_keys: int) -> tuple[Array, Array]:
+    """As `np.unique` with `return_inverse`, but without a sort where `n_keys` is small."""
+    if n_keys > 8 * len(keys) + 1024:
+        return np.unique(keys, return_inverse=True)
+    occurs = np.zeros(n_keys, dtype=bool)
+    occurs[keys] = True
+    distinct, places = np.flatnonzero(occurs), np.empty(n_keys, dtype=np.intp)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[keys]
+
+
+def _run_starts(ordered: Array) -> Array:
+    """Where each run of equal numbers begins."""
+    is_start = np.ones(len(ordered), dtype=bool)
+    is_start[1:] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(is_start)
+
+
 def candidates(
     columns: Columns, rows: Array, y: Array, weights: Array, n_classes: int
 ) -> Iterator[Candidates]:
@@ -41,7 +59,7 @@ def candidates(
     for block in blocks(len(numeric), len(rows) * n_classes, 1 << 20):
         codes, width = columns.codes[block].take(rows, axis=1), int(columns.sizes[block].max()) + 1
         keys = codes.clip(-1) + np.arange(len(codes))[:, None] * width + 1
-        distinct, places = numbered(keys.ravel(), len(codes) * width)
+        distinct, places = _numbered(keys.ravel(), len(codes) * width)
         cells = places.reshape(keys.shape) + y * len(distinct)
         counts = np.bincount(cells.ravel(), np.tile(weights, len(codes)), n_classes * len(distinct))
         known = np.flatnonzero(distinct % width)
@@ -49,7 +67,7 @@ def candidates(
             continue
         column, code = np.divmod(distinct[known] - 1, width)
         column += block.start
-        counts, starts = counts.reshape(n_classes, -1).take(known, axis=1), run_starts(column)
+        counts, starts = counts.reshape(n_classes, -1).take(known, axis=1), _run_starts(column)
         lengths = np.diff(starts, append=len(column))
         totals = np.add.reduceat(counts, starts, axis=1)
         below = counts.cumsum(axis=1) - (totals.cumsum(axis=1) - totals).repeat(lengths, axis=1)

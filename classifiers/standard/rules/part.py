@@ -5,15 +5,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from workbench.classifiers.standard.c45.growing import PRUNING_SLACK, estimated_errors
-from workbench.classifiers.standard.c45.splits import (
-    LEAF,
-    TOLERANCE,
-    Columns,
-    LevelRows,
-    Splitter,
-    scaled_entropy,
-)
+from workbench.classifiers.standard.c45.columns import Columns
+from workbench.classifiers.standard.c45.growing import Grower, normal_quantile
+from workbench.classifiers.standard.c45.loops import PRUNING_SLACK, TOLERANCE, estimated_errors
 from workbench.classifiers.standard.limits import check_class_table
 from workbench.classifiers.standard.rules.decision_list import (
     Condition,
@@ -21,7 +15,9 @@ from workbench.classifiers.standard.rules.decision_list import (
     DecisionList,
     covers,
 )
+from workbench.classifiers.structure.trees import LEAF
 from workbench.filters.common.parameters import About
+from workbench.filters.selection.information import scaled_entropy
 from workbench.filters.table.arrays import Array
 from workbench.filters.table.table import Examples
 
@@ -55,11 +51,11 @@ class PART(DecisionList, name="PART"):
 
     def _learn_rules(self, examples: Examples) -> list[Conditions]:
         check_class_table("PART", examples, copies=4)
-        columns, rows = Columns.of_examples(examples), np.arange(len(examples.y))
-        rules = []
+        tree = _PartialTree(self, Grower(Columns.of_examples(examples), self.min_leaf_rows))
+        rules, rows = [], np.arange(len(examples.y))
         while len(rows):
             weights = examples.weights[rows]
-            tree = _PartialTree(self, Splitter(columns, weights.sum(), self.min_leaf_rows))
+            tree.grower.begin_tree(weights.sum())
             rule = tree.largest_leaf(rows, weights, ()).rule
             if not rule:
                 break
@@ -79,17 +75,17 @@ class _Leaf(NamedTuple):
 @dataclass(frozen=True)
 class _PartialTree:
     options: PART
-    splitter: Splitter
+    grower: Grower
 
     def largest_leaf(self, rows: Array, weights: Array, path: Conditions) -> _Leaf:
         """Branches are expanded from the purest, until one does not end as a leaf."""
-        columns, total = self.splitter.columns, weights.sum()
+        columns, total = self.grower.columns, weights.sum()
         y, size, here = columns.y[rows], columns.n_classes, _Leaf(total, path)
         counts = np.bincount(y, weights, size)
-        is_small = total < 2 * (self.splitter.min_rows - TOLERANCE)
+        is_small = total < 2 * (self.options.min_leaf_rows - TOLERANCE)
         if is_small or counts.max() > total - TOLERANCE or len(path) == _MOST_CONDITIONS:
             return here
-        (j,), (cut,) = self.splitter.best(LevelRows(rows, 0 * rows, weights), np.array([total]))
+        j, cut = self.grower.best_test(rows, weights)
         if j == LEAF:
             return here
         codes = columns.codes[j, rows]
@@ -115,7 +111,8 @@ class _PartialTree:
                 break
         else:
             below = below + shares[:, None] * (counts - below.sum(axis=0))
-            errors = estimated_errors(np.vstack([counts, below]), self.options.confidence)
-            if self.options.prune and errors[0] <= errors[1:].sum() + PRUNING_SLACK:
+            limit = self.options.confidence, normal_quantile(self.options.confidence)
+            as_leaf, *as_tree = (estimated_errors(each, *limit) for each in (counts, *below))
+            if self.options.prune and as_leaf <= sum(as_tree) + PRUNING_SLACK:
                 return here
         return max(leaves, key=lambda leaf: round(leaf.rows, 6))

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import xlogy
 
 from workbench.classifiers.base import Seed
-from workbench.classifiers.standard.c45.splits import TOLERANCE, Columns
+from workbench.classifiers.standard.c45.columns import Columns
+from workbench.classifiers.standard.c45.loops import TOLERANCE
 from workbench.classifiers.standard.rules.candidates import candidates
 from workbench.classifiers.standard.rules.decision_list import (
     Condition,

@@ -3,10 +3,11 @@
 import numpy as np
 from sklearn.utils import Tags
 
-from workbench.classifiers.standard.c45.splits import Columns, scaled_entropy
+from workbench.classifiers.standard.c45.columns import Columns
 from workbench.classifiers.standard.limits import check_class_table
 from workbench.classifiers.standard.rules.candidates import candidates
 from workbench.classifiers.standard.rules.decision_list import Conditions, DecisionList
+from workbench.filters.selection.information import scaled_entropy
 from workbench.filters.table.table import Examples
 
 

@@ -19,7 +19,8 @@ from workbench.evaluation.experiments.execution.evaluator import Evaluator
 from workbench.evaluation.experiments.execution.pickling import pack_model, sent_modules, unpack
 from workbench.evaluation.experiments.execution.printing import Printed, copying_output
 from workbench.evaluation.experiments.execution.user_modules import user_modules
-from workbench.evaluation.experiments.execution.work import Fitted, Report, Task
+from workbench.evaluation.experiments.execution.work import Fitted, Pause, Report, Task
+from workbench.filters.common.clock import on_pause
 
 _loaded: dict[str, tuple[Evaluator, list[list[type]]]] = {}
 _AT_START = user_modules().keys()
@@ -35,6 +36,7 @@ def serve(connection: Connection, parent: int) -> None:
     # The parent ends a daemon when it exits, but here a learner may need processes of its own.
     multiprocessing.current_process().daemon = False
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    on_pause.set(lambda begins: connection.send(Pause(begins)))
     gc.freeze()
     with suppress(EOFError, OSError):
         while True:

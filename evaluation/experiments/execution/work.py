@@ -61,6 +61,12 @@ class Failed(NamedTuple):
         return cls(context + what, "".join(traceback.format_exception(error)))
 
 
+class Pause(NamedTuple):
+    """A worker's word that it begins, or ends, something that no time limit should count."""
+
+    begins: bool
+
+
 Result: TypeAlias = ScoredFold | Fitted | Failed
 Report: TypeAlias = dict[Step, Result]
 

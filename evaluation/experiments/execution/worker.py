@@ -19,7 +19,14 @@ from workbench.evaluation.experiments.execution import child
 from workbench.evaluation.experiments.execution.backend import is_exiting
 from workbench.evaluation.experiments.execution.evaluator import SECONDS_WITHIN_FOLD
 from workbench.evaluation.experiments.execution.printing import Printed, Transcript
-from workbench.evaluation.experiments.execution.work import Failed, Report, Step, StoppedError, Task
+from workbench.evaluation.experiments.execution.work import (
+    Failed,
+    Pause,
+    Report,
+    Step,
+    StoppedError,
+    Task,
+)
 
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
@@ -124,19 +131,25 @@ class Worker:
     def _call(
         self, stopping: threading.Event, limit: float | None, function: Callable, *arguments: Any
     ) -> Any:
-        start = time.monotonic()
+        spent, last, n_pauses = 0.0, time.monotonic(), 0
         with suppress(EOFError, ConnectionError):
             self._connection.send((function, *arguments))
             while self._process.is_alive() or self._connection.poll():
-                if self._connection.poll(min(_TICK_SECONDS, limit or _TICK_SECONDS)):
+                has_answer = self._connection.poll(min(_TICK_SECONDS, limit or _TICK_SECONDS))
+                now = time.monotonic()
+                spent, last = spent + (0 if n_pauses else now - last), now
+                if has_answer:
                     if isinstance(answer := self._connection.recv(), BaseException):
                         raise answer
-                    if not isinstance(answer, Printed):
+                    if isinstance(answer, Pause):
+                        n_pauses += 1 if answer.begins else -1
+                    elif isinstance(answer, Printed):
+                        self._transcript.add(answer)
+                    else:
                         return answer
-                    self._transcript.add(answer)
                 if stopping.is_set() or is_exiting():
                     raise StoppedError
-                if limit is not None and time.monotonic() - start > limit:
+                if limit is not None and spent > limit:
                     raise TimeoutError
         self._process.join()
         raise _DiedError(self._process.exitcode)

@@ -1,20 +1,18 @@
-"""Compiling a loop with numba, which may be absent, and whose cache may be damaged."""
+"""Compiling a loop with numba, whose cache may be damaged. Import this module on first use."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from inspect import isfunction
 from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
-from workbench.filters.common.errors import DataError
+from workbench.filters.common.clock import off_the_clock
 
-try:
+with off_the_clock():
     from numba import njit
     from numba.core.caching import FunctionCache
-except ImportError as error:
-    raise DataError(
-        "AutoBayes's trees need numba: pip install numba. If it has no release for this Python "
-        "yet, use an earlier Python, or fit with trees=False."
-    ) from error
+    from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., object])
 _FAULTS = (EOFError, UnpicklingError, OSError)
@@ -37,6 +35,19 @@ class _ForgivingCache(FunctionCache):
 
 def compiled(function: F) -> F:
     loop: Any = njit(function, nogil=True, error_model="numpy")
+    loop.compile = off_the_clock()(loop.compile)
     with suppress(RuntimeError):  # No folder can be written to, so each process compiles anew.
         loop._cache = _ForgivingCache(function)
     return cast(F, loop)
+
+
+@cache
+def compiled_twin(function: F) -> F:
+    """Of a plain function, with the others of its module that it calls."""
+    for each in function.__globals__.values():
+        if isfunction(each) and each.__module__ == function.__module__:
+            _callable_from_loops(each)
+    return compiled(function)
+
+
+_callable_from_loops = cache(register_jitable(error_model="numpy"))
