@@ -36,7 +36,7 @@ def without_identifiers(
     """The style, in which a repeating identifier may now be the groups, and all that is aside."""
     spared = {target, style.groups, style.time, style.weights, *style.learned_ids}
     found = plain_identifiers(frame, spared)
-    if not set(frame.columns) - {target, style.groups or None, *set_aside, *found}:
+    if not set(frame.columns.tolist()) - {target, style.groups or None, *set_aside, *found}:
         found = {}
     if not style.groups and (repeating := [name for name in found if found[name]]):
         style = replace(style, groups=repeating[0])

@@ -28,7 +28,7 @@ _USUAL_MOST_CLASSES = 30
 def usual_target(table: TypedTable, set_aside: Mapping[str, str]) -> str:
     """The column that the file names as its class, or else the last that can be meant."""
     others = (WEIGHTS, GROUPS, SIDE_NOTES)
-    names = [name for name in table.frame if set_aside.get(name) not in others]
+    names = [name for name in table.frame.columns.tolist() if set_aside.get(name) not in others]
     usable = [name for name in names if name not in set_aside]
     if len(usable) == 1 and set_aside.get(names[-1]) == FREE_TEXT:
         names.append(usable[0])  # A corpus with its labels first.

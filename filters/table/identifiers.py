@@ -50,7 +50,8 @@ def why_not_a_measure(name: str, values: Array) -> str | None:
     is_named = bool(_ID_NAME.search(name))
     if len(values) < (_FEWEST_NAMED_IDS if is_named else IDENTIFIER_MIN_ROWS):
         return None
-    if not is_named and values.max() != values.min() + len(values) - 1:
+    is_whole = float(values[0]).is_integer()
+    if not is_named and not (is_whole and values.max() == values.min() + len(values) - 1):
         return None
     present = values[np.isfinite(values)]
     if len(present) < _FEWEST_NAMED_IDS or (present != np.round(present)).any():
@@ -64,7 +65,7 @@ def why_not_a_measure(name: str, values: Array) -> str | None:
 
 def why_not_labels(name: str, codes: Array, labels: Any) -> str | None:
     """The reason to set a column of text aside, if there is one."""
-    n_present = int((codes >= 0).sum())
+    n_present = int(np.count_nonzero(codes >= 0))
     # Labels are few beside their rows. Sentences, even if they repeat, are many.
     are_many = len(labels) >= max(IDENTIFIER_MIN_ROWS, n_present**0.5)
     if len(labels) <= n_present / 2 and not are_many:

@@ -2,7 +2,11 @@
 
 from datetime import datetime
 
+import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import workbench as wb
 from tests.data.samples import kinds, one_column, values
@@ -216,3 +220,24 @@ def test_a_last_column_of_remarks_does_not_pass_as_the_class(load):
         load(text)
     with pytest.warns(wb.DataWarning, match="only the label 'checked'.*target="):
         load(text, target="remarks")
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.lists(st.text("aé日", min_size=1, max_size=12), min_size=2, max_size=8, unique=True))
+def test_a_label_is_whole_however_long_and_late_it_comes(tmp_path_factory, labels):
+    """The first rows suggest a width in bytes, which the last may fill or pass."""
+    cells = [f"shared{label}" for label in [labels[0]] * 400 + labels * 2]
+    path = tmp_path_factory.mktemp("labels") / "table.csv"
+    pd.DataFrame({"word": cells, "class": ["p", "q"] * (len(cells) // 2)}).to_csv(path, index=False)
+    assert wb.load(path, encoding="utf-8").X["word"].tolist() == cells
+
+
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_a_wide_table_keeps_its_gaps_labels_and_late_quotes(load, gap):
+    numbers = np.random.default_rng(0).normal(size=(60, 3000)).round(4)
+    numbers[[1, 50], 7] = np.nan
+    table = pd.DataFrame(numbers).add_prefix("x")
+    table["region"], table["class"] = ["NA", "EU"] * 29 + ["EU, north"] * 2, ["p", "q", "r"] * 20
+    data = load(table.to_csv(index=False, na_rep=gap))
+    np.testing.assert_array_equal(data.X.iloc[:, :-1], numbers)
+    assert data.X["region"].tolist() == table["region"].tolist()

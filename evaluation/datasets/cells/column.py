@@ -86,6 +86,9 @@ class Cells:
     def gaps(self) -> list[str]:
         return [text for text in self.texts if text.lower() in GAPS]
 
+    def n_present(self) -> int:
+        return int(np.count_nonzero(self.codes >= 0))
+
     def counts(self) -> Array:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 

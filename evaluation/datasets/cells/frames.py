@@ -182,10 +182,8 @@ def _converted(column: pd.Series, kind: Kind, reader: ColumnReader) -> Any:
 
 def without_infinities(frame: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     floats = frame.select_dtypes(float)
-    counts = dict(
-        zip(floats.columns, np.isinf(floats.to_numpy()).sum(axis=0).tolist(), strict=True)
-    )
-    counts = {name: count for name, count in counts.items() if count}
+    found = np.isinf(floats.to_numpy()).sum(axis=0)
+    counts = dict(zip(floats.columns[found > 0], found[found > 0].tolist(), strict=True))
     if not counts:
         return frame
     total = counted(sum(counts.values()), "infinite value")

@@ -12,10 +12,12 @@ import pandas as pd
 
 from workbench.evaluation.datasets.cells.column import Cells
 from workbench.filters.table.arrays import Array
+from workbench.filters.table.bare_columns import arrays_of
 
 # A row's cells, after the number of the line that it starts on.
 Record: TypeAlias = tuple[int, list[str]]
 _CELLS_AT_ONCE = 1 << 19
+_MOST_LABEL_BYTES = 24
 # Before pandas 3.1, the default conversion can be off in the last digit.
 _VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT = {} if _VERSION >= (3, 1) else {"float_precision": "round_trip"}
@@ -74,24 +76,38 @@ class CellRows:
         return False
 
     def read(
-        self, names: Mapping[int, str], gaps: Mapping[int, Collection[str]]
+        self,
+        names: Mapping[int, str],
+        gaps: Mapping[int, frozenset[str]],
+        sample: Sequence[Sequence[str]],
     ) -> tuple[dict[int, Array], dict[int, Cells]]:
         """Try the columns in `gaps` as plain numbers, with those marks for no value.
 
-        Returns those that are, and the cells of the columns that were not tried.
+        Returns those that are, and the cells of such others as could be read along with them.
         """
-        untried = {j: name for j, name in names.items() if j not in gaps}
-        marks = {j: [*each, *(f" {mark}" for mark in each)] for j, each in gaps.items()}
-        parts = self._parse(names, dtype=dict.fromkeys(untried, object), na_values=marks)
-        kinds = np.array([[dtype.kind for dtype in part.dtypes] for part in parts])
-        places, is_numeric = np.array(sorted(names)), np.isin(kinds, ["i", "f"]).all(axis=0)
-        numbers = np.hstack([part.loc[:, is_numeric].to_numpy(float).T for part in parts])
-        by_place = dict(zip(places[is_numeric].tolist(), numbers, strict=True))
-        return by_place, self._cells(parts, untried)
+        # An option by column costs pandas so much for each that a wide table is better read twice.
+        is_wide = self.n_rows < self._width
+        others = {} if is_wide else {j: _text_dtype(sample[j]) for j in names if j not in gaps}
+        marks = {each: [*each, *(f" {mark}" for mark in each)] for each in set(gaps.values())}
+        is_alike = len(marks) == 1 and not others
+        na_values = next(iter(marks.values())) if is_alike else {j: marks[gaps[j]] for j in gaps}
+        if not (places := sorted([*gaps, *others])) or not self.n_rows:
+            return {}, {}
+        parts = self._parse(places, dtype=others or None, na_values=na_values)
+        numbers, cells = {}, {}
+        for j, *pieces in zip(places, *map(arrays_of, parts), strict=True):
+            if j not in others and all(each.dtype.kind in "if" for each in pieces):
+                numbers[j] = np.concatenate(pieces, dtype=float)
+            elif j in others and (found := _numbered(np.concatenate(pieces), others[j])):
+                cells[j] = Cells.of(names[j], *found, self.place)
+        return numbers, cells
 
     def cells(self, names: Mapping[int, str]) -> dict[int, Cells]:
         parts = self._parse(names, dtype=object, na_filter=False) if names else []
-        return self._cells(parts, names)
+        return {
+            j: Cells.of(names[j], *_numbered_texts(np.concatenate(pieces)), self.place)
+            for j, *pieces in zip(sorted(names), *map(arrays_of, parts), strict=True)
+        }
 
     def _parse(self, places: Collection[int], **options: Any) -> list[pd.DataFrame]:
         if not self.n_rows:
@@ -111,16 +127,35 @@ class CellRows:
         )
         return list(parts)
 
-    def _cells(self, parts: list[pd.DataFrame], names: Mapping[int, str]) -> dict[int, Cells]:
-        columns = {}
-        for j, name in names.items():
-            cells = np.concatenate([part[j].to_numpy() for part in parts])
-            codes, texts = pd.factorize(cells, size_hint=1024)
-            columns[j] = Cells.of(name, codes, texts.tolist(), self.place)
-        return columns
-
     def lines(self) -> Array:
         return np.concatenate([each.lines for each in self._batches]).astype(int)
 
     def place(self, row: int) -> dict[str, int]:
         return {self.unit: int(self.lines()[row])}
+
+
+def _text_dtype(sample: Sequence[str]) -> str:
+    """Short labels are read as bytes, in whole words, which spares a string for each cell."""
+    size = max(map(len, map(str.encode, sample)), default=0) // 8 * 8 + 8
+    return f"S{size}" if size <= _MOST_LABEL_BYTES else "object"
+
+
+def _numbered_texts(cells: Array) -> tuple[Array, list[str]]:
+    codes, texts = pd.factorize(cells, size_hint=1024)
+    return codes, texts.tolist()
+
+
+def _numbered(cells: Array, dtype: str) -> tuple[Array, list[str]] | None:
+    """Each cell's number among the distinct texts, and those. None if bytes may have been cut."""
+    if dtype == "object":
+        return _numbered_texts(cells)
+    cells = cells.astype(dtype, copy=False)  # Before pandas 3 they are bytes objects.
+    words = cells.view(np.uint64).reshape(len(cells), -1)
+    codes, distinct = pd.factorize(words[:, 0], size_hint=1024)
+    distinct = distinct[:, None]
+    for word in words.T[1:]:
+        numbers, found = pd.factorize(word, size_hint=1024)
+        codes, pairs = pd.factorize(codes * len(found) + numbers, size_hint=1024)
+        distinct = np.column_stack([distinct[pairs // len(found)], found[pairs % len(found)]])
+    texts = distinct.ravel().view(cells.dtype).tolist()
+    return None if cells.itemsize in map(len, texts) else (codes, [*map(bytes.decode, texts)])

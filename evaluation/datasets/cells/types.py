@@ -38,6 +38,8 @@ _PADDED_CODE = re.compile(r"0[0-9]+")
 _RANGE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?(?:\+|-\d+|[-_ ]?(?:or[-_ ]?)?(?:more|less|plus))")
 _AMOUNT = re.compile(r"[-+$€£¥]{0,2}\d[\d.,]{0,30} ?(?P<unit>[^\d\s.,][^\d\s]{0,9})")
 _PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+# The commonest plain numbers, one a line, which one search finds sooner than many.
+_DECIMALS = re.compile(r"(?:-?+[0-9]++\.?+[0-9]*+\n)++")
 # A point that cannot separate thousands.
 _POINT = re.compile(r"\.(?!\d{3} )|(?<![\d.])0?\.")
 EXACT_INTEGERS = 2.0**53
@@ -77,7 +79,7 @@ class ColumnReader:
     ) -> dict[str, Any]:
         """pandas converts plain numbers. Any column whose spelling may matter is read as text."""
         gaps = {j: self._gaps_among_numbers(name, sample[j]) for j, name in names.items()}
-        numbers, cells = rows.read(names, {j: each for j, each in gaps.items() if each})
+        numbers, cells = rows.read(names, {j: each for j, each in gaps.items() if each}, sample)
         columns = {}
         for j, values in numbers.items():
             if (taken := self._plain_numbers(names[j], values, sample[j], rows)) is not None:
@@ -86,17 +88,19 @@ class ColumnReader:
         columns |= self.read(cells[j] for j in sorted(cells))
         return {name: columns[name] for name in names.values()}
 
-    def _gaps_among_numbers(self, name: str, sample: Sequence[str]) -> set[str] | None:
+    def _gaps_among_numbers(self, name: str, sample: Sequence[str]) -> frozenset[str] | None:
         """The words for no value, if the first cells of a column are otherwise plain numbers."""
-        kind, texts = self._kinds.get(name), set(map(str.strip, sample))
+        kind = self._kinds.get(name)
+        if kind not in (None, "numeric") or (not kind and self._options.date_format_of(name)):
+            return None
+        given = filterfalse(_PLAIN.fullmatch, self.missing_values(name))
+        marks = frozenset([*ALWAYS_MISSING, *given])
+        if _DECIMALS.fullmatch("\n".join(sample) + "\n"):
+            return marks
+        texts = set(map(str.strip, sample))
         words = set(filterfalse(_PLAIN.fullmatch, texts))
-        marks = {mark for mark in self.missing_values(name) if not _PLAIN.fullmatch(mark)}
-        marks.update(ALWAYS_MISSING)
-        if kind not in (None, "numeric") or words == texts:
-            return None
-        if not kind and self._options.date_format_of(name):
-            return None
-        return marks | words if all(word.lower() in GAPS for word in words - marks) else None
+        is_numeric = words != texts and all(word.lower() in GAPS for word in words - marks)
+        return marks | words if is_numeric else None
 
     def _plain_numbers(
         self, name: str, values: Array, sample: Sequence[str], rows: CellRows
@@ -112,7 +116,7 @@ class ColumnReader:
             if may_be_codes or (may_be_thousands and largest < 1000):
                 return None
         self._conventions.note_plain(name, shows_point)
-        if np.isnan(values).any():
+        if np.count_nonzero(np.isnan(values)):
             gaps = [text for text in dict.fromkeys(map(str.strip, sample)) if text.lower() in GAPS]
             self._note_gaps([gap for gap in gaps if gap not in self._options.missing_values], name)
         return self._measures(name, values)
@@ -239,7 +243,7 @@ class ColumnReader:
             )
         place = {label: code for code, label in enumerate(labels)}
         codes = np.array([*map(place.get, texts), -1], dtype=np.int32)
-        return nominal(codes[cells.codes], labels)
+        return nominal(codes.take(cells.codes), labels)
 
     def _are_dates(self, cells: Cells) -> bool:
         sample = cells.texts[:_SAMPLE]
@@ -250,6 +254,8 @@ class ColumnReader:
             # %Y%m%d would also fit numbers such as 201111.
             is_long = np.array([len(text) >= 8 or not text.isdecimal() for text in sample], bool)
             fits |= is_long & ~np.isnat(with_format(sample, date_format))
+        if not fits.any():
+            return False
         counts = cells.counts()[:_SAMPLE]
         return bool(counts[fits].sum() > counts.sum() / 2)
 
@@ -310,7 +316,7 @@ class ColumnReader:
 
 def are_many(cells: Cells) -> bool:
     """Whether there are too many times of day for a timetable's labels."""
-    return len(cells.texts) > 24 or is_identifier(len(cells.texts), int((cells.codes >= 0).sum()))
+    return len(cells.texts) > 24 or is_identifier(len(cells.texts), cells.n_present())
 
 
 def _near_twins(labels: list[str]) -> list[str]:

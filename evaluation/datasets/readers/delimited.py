@@ -29,7 +29,7 @@ from workbench.evaluation.datasets.typed_table import TypedTable
 from workbench.filters.common.errors import DataError, at, option
 
 _BATCH_ROWS, _BLOCKS_AHEAD = 2000, 32
-_SAMPLE_LINES, _TOP_LINES = 200, 400
+_SAMPLE_LINES, _TOP_LINES, _WIDE_TOP_LINES = 200, 400, 30
 _SAMPLE_CHARACTERS = 1 << 20
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _IF_TEXT = "Correct it, or give " + option("quote", "none") + " if quotes are text"
@@ -54,10 +54,12 @@ def read_blocks(blocks: Blocks, request: ReadRequest) -> Iterator[TypedTable]:
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])) and declared[1] != '"':
         separator, lines, skipped = separator or declared[1], lines[1:], skipped + 1
     sample = lines[:_SAMPLE_LINES]
+    is_wide = sum(map(len, lines[:_TOP_LINES])) > _SAMPLE_CHARACTERS
+    n_top = _WIDE_TOP_LINES if is_wide else _TOP_LINES
     if csv.field_size_limit() < options.limits.line_length:
         csv.field_size_limit(min(options.limits.line_length, 2**31 - 1))
     if not separator:
-        separator = likeliest_separator(sample, options.quote, request.like)
+        separator = likeliest_separator(sample[:n_top], options.quote, request.like)
         if separator not in (",", ONE_COLUMN):
             notes.guessed(f"Split the columns at {SEPARATORS[separator]}.", "sep")
     # The first quote, or the first stray one, may come far down.
@@ -71,9 +73,9 @@ def read_blocks(blocks: Blocks, request: ReadRequest) -> Iterator[TypedTable]:
         reading = "apostrophes around a cell as quotes" if dialect.quote else "quotes as text"
         notes.guessed(f"Read {reading}.", "quote")
     # The top of the table is looked at row by row. What follows may be regular.
-    if rest := "".join(lines[_TOP_LINES:]).encode():
-        blocks = itertools.chain([(skipped + 1 + _TOP_LINES, rest)], blocks)
-    batches = _batches(deque(lines[:_TOP_LINES]), skipped + 1, blocks, dialect, request)
+    if rest := "".join(lines[n_top:]).encode():
+        blocks = itertools.chain([(skipped + 1 + n_top, rest)], blocks)
+    batches = _batches(deque(lines[:n_top]), skipped + 1, blocks, dialect, request)
     return read_grid(batches, request, "," if separator == ONE_COLUMN else separator)
 
 
@@ -138,7 +140,8 @@ def _regular(block: bytes, line: int, dialect: Dialect) -> Batch | None:
         if not dialect.quote or after_closing.translate(None, b'"\n' + gap):
             return None
     others = bytes(range(256)).translate(None, b'"\n' + gap)
-    outline = block.translate(None, others).replace(b'""', b"")
+    outline = block.translate(None, others)
+    outline = outline.replace(b'""', b"") if b'"' in outline else outline
     if b'"' in outline:  # Some cells hold separators.
         quoted_cell = rb'"(?<![^\n%s]")(?:[^"\n]++|"")*+"' % gap
         outline = re.sub(quoted_cell, b"", block).translate(None, others)

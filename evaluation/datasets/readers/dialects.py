@@ -71,7 +71,7 @@ def likeliest_separator(sample: list[str], quote: str | None, like: TrainingColu
             return []
 
     def merit(separator: str) -> tuple[float, bool, int]:
-        rows = split(separator)
+        rows = split(separator) if separator == " " or any(separator in x for x in sample) else []
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths:
             return 0, False, 0

@@ -35,7 +35,8 @@ def check_last_rows(frame: pd.DataFrame, rows: CellRows) -> None:
 def _what_else(frame: pd.DataFrame, row: int) -> str | None:
     """What this row may be, other than data."""
     cells = frame.iloc[row].dropna()
-    filled = {name: cell for name, cell in cells.items() if cell != "-"}
+    named = zip(cells.index.tolist(), cells.tolist(), strict=True)
+    filled = {name: cell for name, cell in named if isinstance(cell, float) or cell != "-"}
     numbers = [name for name, cell in filled.items() if isinstance(cell, float)]
     others = (name for name, cell in filled.items() if not isinstance(cell, float))
     words = [name for name in others if not is_number(str(filled[name]))]
