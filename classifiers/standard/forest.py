@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-import sklearn
 from scipy.sparse import csr_array
 
 from workbench.classifiers.base import Learner, Seed
+from workbench.classifiers.standard.sklearn_trees import Forest, grown_forest
 from workbench.classifiers.structure.trees import LEAF, Trees
 from workbench.classifiers.structure.whole import Structure
 from workbench.filters.common.parameters import About
@@ -32,13 +32,13 @@ class ForestNodes(NamedTuple):
     probabilities: Array
 
     @classmethod
-    def of(cls, forest: "list[sklearn.tree.DecisionTreeClassifier]") -> Self:
-        trees = [estimator.tree_ for estimator in forest]
+    def of(cls, forest: Forest) -> Self:
+        trees = forest.trees
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
         children = [np.column_stack([tree.children_left, tree.children_right]) for tree in trees]
         values = np.concatenate([tree.value[:, 0] for tree in trees])
         return cls(
-            forest[0].classes_,
+            forest.classes,
             roots,
             np.concatenate(
                 [np.where(c < 0, c, c + r) for c, r in zip(children, roots, strict=True)]
@@ -125,25 +125,15 @@ class RF(Learner, name="RF"):
         self._grow(X.toarray(), examples)
 
     def _grow(self, X: Array, examples: Examples) -> None:
-        """The trees of `RandomForestClassifier`, whose bookkeeping doubles a small table's time."""
-        n_rows, weights, has_gaps = len(X), examples.weights, bool(np.isnan(X).any())
-        chances = None if (weights == 1).all() else weights / weights.sum()
-        random = np.random.RandomState(self.random_state)
-        max_features = None if self.max_features == "all" else self.max_features
-
-        def grown(seed: int) -> "sklearn.tree.DecisionTreeClassifier":
-            random.seed(seed)
-            times = np.bincount(random.choice(n_rows, n_rows, p=chances), minlength=n_rows)
-            random.seed(seed)
-            tree = sklearn.tree.DecisionTreeClassifier(
-                max_features=max_features, min_samples_leaf=self.min_leaf_rows, random_state=random
-            )
-            # Only its check of the input tells a tree where the gaps are.
-            return tree.fit(X, examples.y, times.astype(float), check_input=has_gaps)
-
-        with sklearn.config_context(skip_parameter_validation=True):
-            seeds = random.randint(2**31 - 1, size=self.n_trees).tolist()
-            self.forest_: list[sklearn.tree.DecisionTreeClassifier] | None = [*map(grown, seeds)]
+        self.forest_: Forest | None = grown_forest(
+            X,
+            examples.y,
+            examples.weights,
+            self.n_trees,
+            self.random_state,
+            max_features=None if self.max_features == "all" else self.max_features,
+            min_samples_leaf=self.min_leaf_rows,
+        )
         for name in ("trees_", "column_importances_"):
             self.__dict__.pop(name, None)
 
@@ -156,7 +146,7 @@ class RF(Learner, name="RF"):
     @cached_property
     def column_importances_(self) -> Array:
         assert self.forest_ is not None
-        sums = np.sum([tree.feature_importances_ for tree in self.forest_], axis=0)
+        sums = np.sum([tree.compute_feature_importances() for tree in self.forest_.trees], axis=0)
         return ratio(sums, sums.sum())
 
     def _saved_state(self) -> dict[str, Any]:
@@ -185,8 +175,8 @@ class RF(Learner, name="RF"):
         probabilities = np.zeros((table.n_rows, len(self.class_labels_)))
         for rows in blocks(X.shape[0], X.shape[1], cells=1 << 24):
             block = X[rows].toarray()
-            sums = sum(tree.tree_.predict(block) for tree in self.forest_)
-            probabilities[rows, self.forest_[0].classes_] = sums / len(self.forest_)
+            sums = sum(tree.predict(block) for tree in self.forest_.trees)
+            probabilities[rows, self.forest_.classes] = sums / len(self.forest_.trees)
         return probabilities
 
     @property

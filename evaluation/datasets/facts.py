@@ -11,6 +11,7 @@ from workbench.evaluation.datasets.dataset import Dataset
 from workbench.evaluation.datasets.typed_table import kind_of
 from workbench.evaluation.records import DataFacts
 from workbench.filters.table.arrays import Array
+from workbench.filters.table.bare_columns import arrays_of
 
 MOST_DATES = 3
 
@@ -19,11 +20,11 @@ def facts_of(data: Dataset, time_name: str = "") -> DataFacts:
     """`time_name` is the column that was the time in training, if these are test rows."""
     X = data.X
     time = X.get(time_name) if data.time is None else data.time
-    columns = [(each, kind_of(each.dtype)) for _, each in X.items()]
-    widths = [(len(each.array.names) if kind == "counts" else 1, kind) for each, kind in columns]
+    columns = [(each, kind_of(each.dtype)) for each in arrays_of(X)]
+    widths = [(len(each.names) if kind == "counts" else 1, kind) for each, kind in columns]
     n_attributes = sum(width for width, _ in widths)
-    n_missing = sum(int(each.array.isna().sum()) for each, _ in columns)
-    dates = [each for each, kind in columns if kind == "date"][:MOST_DATES]
+    n_missing = sum(int(np.count_nonzero(pd.isna(each))) for each, _ in columns)
+    dates = [X.iloc[:, j] for j, (_, kind) in enumerate(columns) if kind == "date"][:MOST_DATES]
     return DataFacts(
         rows=len(X),
         attributes=n_attributes,

@@ -1,6 +1,5 @@
 """What runs inside a worker process."""
 
-import gc
 import importlib
 import linecache
 import multiprocessing
@@ -37,7 +36,6 @@ def serve(connection: Connection, parent: int) -> None:
     multiprocessing.current_process().daemon = False
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     on_pause.set(lambda begins: connection.send(Pause(begins)))
-    gc.freeze()
     with suppress(EOFError, OSError):
         while True:
             connection.send(_answer(*connection.recv()))

@@ -27,6 +27,7 @@ from workbench.evaluation.experiments.execution.work import (
     StoppedError,
     Task,
 )
+from workbench.filters.common.starting import import_and_call
 
 _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR")
@@ -61,7 +62,10 @@ class Worker:
             self._connection, theirs = multiprocessing.Pipe()
             # Unlike multiprocessing's, loky's processes do not run the user's script again.
             process = get_context("loky").Process(
-                target=child.serve, args=(theirs, os.getpid()), daemon=True, env=_ONE_THREAD
+                target=import_and_call,
+                args=(child.__name__, "serve", theirs, os.getpid()),
+                daemon=True,
+                env=_ONE_THREAD,
             )
             with theirs:
                 process.start()
