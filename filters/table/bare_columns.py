@@ -15,11 +15,11 @@ def arrays_of(frame: pd.DataFrame) -> list[Any]:
     return list(frame._iter_column_arrays())
 
 
-def categories_of(labels: pd.Categorical) -> list[Any]:
-    """Arrow lists its own strings six times as fast as pandas does."""
-    held = labels.categories.array
+def listed(index: pd.Index) -> list[Any]:
+    """As `tolist`, with None for a gap. Arrow lists its strings six times as fast as pandas."""
+    held = index.array
     is_arrow = isinstance(held, pd.arrays.ArrowStringArray)
-    return held.__arrow_array__().to_pylist() if is_arrow else labels.categories.tolist()
+    return held.__arrow_array__().to_pylist() if is_arrow else index.tolist()
 
 
 def is_numbers(cells: object) -> bool:

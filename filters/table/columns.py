@@ -9,7 +9,7 @@ import pandas as pd
 
 from workbench.filters.common.errors import DataError, quoted
 from workbench.filters.table.arrays import Array
-from workbench.filters.table.bare_columns import Column, categories_of, is_numbers
+from workbench.filters.table.bare_columns import Column, is_numbers, listed
 from workbench.filters.table.file_style import without_tags
 from workbench.filters.table.table import EPOCH, MISSING, UNSEEN, Attribute
 
@@ -56,7 +56,7 @@ def column_kind(column: Column) -> str:
 
 def distinct_values(column: pd.Series | pd.Categorical) -> tuple[Array, list[Any]]:
     if isinstance(column, pd.Categorical):
-        return column.codes, categories_of(column)
+        return column.codes, listed(column.categories)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return distinct_values(column.array)
     if column.dtype == object:
@@ -72,7 +72,7 @@ def distinct_values(column: pd.Series | pd.Categorical) -> tuple[Array, list[Any
 def labelled(column: pd.Series | pd.Categorical) -> tuple[Array, tuple[str, ...]]:
     """Label numbers and labels: in declared order for a categorical, else sorted."""
     codes, values = distinct_values(column)
-    texts = [label_text(value) for value in values]
+    texts = [*map(label_text, values)]
     if isinstance(column.dtype, pd.CategoricalDtype):
         labels = tuple(dict.fromkeys(texts))
     else:

@@ -7,20 +7,28 @@ import numpy as np
 
 from workbench.filters.common.errors import DataError
 from workbench.filters.table.arrays import Array, blocks
-from workbench.filters.table.layout import Layout
+from workbench.filters.table.layout import LONG_COLUMN, Layout
 
 DEFAULT_MEMORY_MB = 4096
 
 
 def count_values(layout: Layout, codes: Array, y: Array, weights: Array, n_classes: int) -> Array:
     """N(value, class), as (slots, classes)."""
+    given = None if (weights == 1).all() else weights
+    if len(y) >= LONG_COLUMN:
+        counts = np.empty((layout.n_slots, n_classes))
+        shifted = np.add(y, n_classes, dtype=np.int32)  # Skipped cells get a first line.
+        for j, size in enumerate(layout.n_values.tolist()):
+            cells = np.multiply(codes[:, j], n_classes, dtype=np.int32) + shifted
+            found = np.bincount(cells, given, (size + 1) * n_classes)
+            counts[layout.span(j)] = found.reshape(-1, n_classes)[1:]
+        return counts
     size = (layout.n_slots + 1) * n_classes
     counts = np.zeros(size)
-    unweighted = bool((weights == 1).all())
     for rows in blocks(len(y), codes.shape[1], max(1 << 16, size)):
         cells = layout.slots(codes[rows])
         cells += y[rows] * (layout.n_slots + 1)
-        repeated = None if unweighted else np.tile(weights[rows], len(cells))
+        repeated = None if given is None else np.tile(given[rows], len(cells))
         counts += np.bincount(cells.ravel(), repeated, size)
     return counts.reshape(n_classes, -1).T[:-1].copy()
 

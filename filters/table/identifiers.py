@@ -10,6 +10,7 @@ import pandas as pd
 
 from workbench.filters.common.errors import listing, option, quoted, warn
 from workbench.filters.table.arrays import Array
+from workbench.filters.table.bare_columns import listed
 from workbench.filters.table.file_style import FileStyle
 
 FREE_TEXT = "free text"
@@ -99,7 +100,7 @@ def plain_identifiers(frame: pd.DataFrame, spared: Collection[str] = ()) -> dict
     The one with the fewest values comes first, since its groups hold the others'.
     """
     found = []
-    for name in id_names(frame.columns.tolist()):
+    for name in id_names(listed(frame.columns)):
         column = frame[name]
         if name in spared or column.ndim > 1 or column.dtype.name in ("text", "counts"):
             continue

@@ -7,8 +7,10 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from workbench.filters.table.arrays import BLOCK_CELLS, Array, gathered_sums, read_only
+from workbench.filters.table.arrays import BLOCK_CELLS, Array, blocks, gathered_sums, read_only
 
+# From so many rows on, a call of NumPy for each column costs less than numbering all the slots.
+LONG_COLUMN = 2000
 _ONES = read_only(np.ones(2 * BLOCK_CELLS))
 
 
@@ -60,8 +62,17 @@ class Layout:
 
     def sum_rows(self, codes: Array, table: Array) -> Array:
         """For each row, the sum of its values' rows in `table`, which is (slots, classes)."""
-        padded = np.concatenate([table, np.zeros((1, table.shape[1]))])
-        return gathered_sums(padded, codes, self.slots)
+        n_classes, nothing = table.shape[1], np.zeros((1, table.shape[1]))
+        if len(codes) < LONG_COLUMN:
+            return gathered_sums(np.concatenate([table, nothing]), codes, self.slots)
+        parts = [np.concatenate([table[span], nothing]) for span in self._spans]
+        sums = np.empty((len(codes), n_classes), order="F")
+        for rows in blocks(len(codes), n_classes, 1 << 15):
+            total, terms = np.zeros((2, rows.stop - rows.start, n_classes))
+            for part, column in zip(parts, codes[rows].T, strict=True):
+                total += part.take(column, axis=0, out=terms, mode="wrap")
+            sums[rows] = total
+        return sums
 
 
 def indicator_matrix(columns: Array, width: int) -> sparse.csr_array:

@@ -12,7 +12,7 @@ from scipy import sparse
 from workbench.filters.common.errors import DataError, counted, listing, quoted, warn
 from workbench.filters.table import columns as convert
 from workbench.filters.table import sparse_columns
-from workbench.filters.table.bare_columns import arrays_of, columns_of
+from workbench.filters.table.bare_columns import arrays_of, columns_of, listed
 from workbench.filters.table.documents import Documents
 from workbench.filters.table.dtypes import (
     COUNTS,
@@ -59,13 +59,20 @@ class Schema:
             raise DataError(
                 f"The table has 0 {empty} (shape={frame.shape}) while a minimum of 1 is required."
             )
-        input_names = tuple(_distinct(sparse_columns.spread_names(frame)))
-        frame = sparse_columns.with_sparse_gathered(frame, keep_sparse)
+        input_names, given = column_names(frame), columns_of(frame)
+        names = input_names
+        if any(isinstance(each, pd.Series) and sparse_columns.is_sparse(each) for each in given):
+            input_names = _distinct(sparse_columns.spread_names(frame))
+            frame = sparse_columns.with_sparse_gathered(frame, keep_sparse)
+            names, given = column_names(frame), columns_of(frame)
         attributes, columns, aside, texts = [], [], [], {}
         column: Any
         values: Any
-        for name, column in zip(column_names(frame), columns_of(frame), strict=True):
-            if isinstance(column.dtype, TextDtype):
+        for name, column in zip(names, given, strict=True):
+            if isinstance(column, pd.Categorical):
+                values, labels = convert.labelled(column)
+                attribute = Attribute(name, "nominal", labels)
+            elif isinstance(column.dtype, TextDtype):
                 attribute, values = Attribute(name, "text"), Documents(np.asarray(column.array))
             elif sparse_columns.is_counts(column):
                 attribute, values = Attribute(name, "counts", column.array.names), column.array
@@ -98,7 +105,8 @@ class Schema:
             if not attributes:
                 raise DataError(f"No column is left to learn from. {message}")
             warn(message)
-        return cls(tuple(attributes), input_names, by_name), Table(attributes, columns, len(frame))
+        schema = cls(tuple(attributes), tuple(input_names), by_name)
+        return schema, Table(attributes, columns, len(frame))
 
     def encode(self, X: Any, owner: str) -> tuple[Table, Unseen]:
         """Read new rows: columns by name (or by place, if either side has no names)."""
@@ -131,7 +139,7 @@ class Schema:
 
     def _as_trained(self, frame: pd.DataFrame, by_name: bool) -> Table | None:
         """The usual case, in which no column has to be converted, and nothing can be wrong."""
-        names = [*map(str, frame.columns.tolist())] if by_name else self.input_names
+        names = [*map(str, listed(frame.columns))] if by_name else self.input_names
         given = dict(zip(names, arrays := arrays_of(frame), strict=False))
         if not len(names) == len(given) == len(arrays):
             return None

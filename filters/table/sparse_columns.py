@@ -16,6 +16,10 @@ def is_counts(column: pd.Series) -> bool:
     return isinstance(column.dtype, CountsDtype)
 
 
+def is_sparse(column: pd.Series) -> bool:
+    return isinstance(column.dtype, CountsDtype | pd.SparseDtype)
+
+
 def spread_names(frame: pd.DataFrame) -> list[str]:
     """The names of the columns, with those inside a column of counts in its place."""
     names: list[str] = []
@@ -40,16 +44,16 @@ def renamed(frame: pd.DataFrame, names: tuple[str, ...]) -> dict[str, pd.Series]
 
 def with_sparse_gathered(frame: pd.DataFrame, keep_sparse: bool) -> pd.DataFrame:
     """pandas' sparse columns of numbers as one column of counts, if wanted or too large."""
-    is_sparse = np.array([_is_sparse(each.dtype) for each in arrays_of(frame)], dtype=bool)
-    is_large = len(frame) * int(is_sparse.sum()) > MOST_DENSE_CELLS
-    if not is_sparse.any() or not (keep_sparse or is_large) or COUNTS in frame.columns:
+    is_gathered = np.array([_holds_counts(each.dtype) for each in arrays_of(frame)], dtype=bool)
+    is_large = len(frame) * int(is_gathered.sum()) > MOST_DENSE_CELLS
+    if not is_gathered.any() or not (keep_sparse or is_large) or COUNTS in frame.columns:
         return frame
-    part = frame.loc[:, is_sparse]
+    part = frame.loc[:, is_gathered]
     counts = CountsArray(part.sparse.to_coo(), list(map(str, part.columns)))
-    return frame.loc[:, ~is_sparse].assign(**{COUNTS: counts})
+    return frame.loc[:, ~is_gathered].assign(**{COUNTS: counts})
 
 
-def _is_sparse(dtype: object) -> bool:
+def _holds_counts(dtype: object) -> bool:
     return isinstance(dtype, pd.SparseDtype) and dtype.kind in "iuf" and dtype.fill_value == 0
 
 
