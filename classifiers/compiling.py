@@ -35,6 +35,8 @@ class _ForgivingCache(FunctionCache):
 
 def compiled(function: F) -> F:
     loop: Any = njit(function, nogil=True, error_model="numpy")
+    if loop is function:  # NUMBA_DISABLE_JIT is set.
+        return function
     loop.compile = off_the_clock()(loop.compile)
     with suppress(RuntimeError):  # No folder can be written to, so each process compiles anew.
         loop._cache = _ForgivingCache(function)
@@ -43,7 +45,7 @@ def compiled(function: F) -> F:
 
 @cache
 def compiled_twin(function: F) -> F:
-    """Of a plain function, with the others of its module that it calls."""
+    """A compiled copy of a plain function, which may call the others of its module."""
     for each in function.__globals__.values():
         if isfunction(each) and each.__module__ == function.__module__:
             _callable_from_loops(each)

@@ -120,7 +120,7 @@ class Predictor(ClassifierMixin, TableEstimator, ABC):
         found = self._answers(X)
         if not found.are_probabilities:
             warn(f"{label_of(self)} has no probabilities, so each row's predicted class gets 1.")
-        return found.probabilities[:, self.declared_classes_.argsort()]
+        return np.ascontiguousarray(found.probabilities[:, self.declared_classes_.argsort()])
 
     def _answers(self, X: TableLike) -> Predictions:
         table = self._encode_raw(X)

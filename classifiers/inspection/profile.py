@@ -254,7 +254,7 @@ def label_counts(table: Table, rows: Array | None = None) -> Array:
         starts = np.array([0, *sizes]).cumsum()
         cells += starts[:-1, None] - UNSEEN
         counts = np.bincount(cells.ravel(), minlength=starts[-1])
-        counts[starts[:-1] + MISSING - UNSEEN] = -1
+        counts[starts[:-1] + MISSING - UNSEEN] = -1  # Missing cells are left out.
         found.append(counts[counts >= 0])
     return np.concatenate(found)
 

@@ -85,6 +85,7 @@ class _Edges:
         """`below` has each class's rows before each edge, and `limits` the columns' ends."""
         self.below, self.places = np.concatenate([below, below.sum(axis=0)[None]]), places
         self.low, self.high = limits[:-1], limits[1:]
+        # n H = n ln n, less the same of each class's rows.
         self.signs = np.array([-1.0] * len(below) + [1.0])
         self.xlogx: Callable[[Array], Array] = xlogx
         if below.dtype.kind == "i":  # Looking up is twice as quick as the logarithm.
@@ -101,36 +102,37 @@ class _Edges:
         """The edges at which the columns, and their parts, are cut."""
         low, high, chosen = self.low, self.high, [np.empty(0, dtype=np.intp)]
         self._measure(low, high, np.zeros_like(low))
-        new_end = np.ones_like(low)
+        stale = np.ones_like(low)
         while (divisible := high - low > 1).any():
             low, high = low[divisible], high[divisible]
-            best = self._least_entropy(low, high, new_end[divisible])
+            best = self._least_entropy(low, high, stale[divisible])
             accepted = self._passes_mdl_test(low, best, high, better_encoding)
             chosen.append(best := best[accepted])
             low, high = (
                 np.concatenate([low[accepted], best]),
                 np.concatenate([best, high[accepted]]),
             )
-            new_end = np.array([1, 0]).repeat(len(best))
+            stale = np.array([1, 0]).repeat(len(best))
         return np.concatenate(chosen)
 
-    def _measure(self, low: Array, high: Array, new_end: Array) -> tuple[Array, Array, Array]:
-        """A half keeps one end of its whole, so only the side of the other (0 for `low`) changes.
+    def _measure(self, low: Array, high: Array, stale: Array) -> tuple[Array, Array, Array]:
+        """Renew, for the edges inside each interval, the one of `sides` that is `stale` there.
 
-        Gives the edges inside the intervals, each one's interval, and where each interval starts.
+        After a cut, the other side still holds: a left half's edges have the same rows before them.
+        Gives those edges, each one's interval, and where each interval starts among them.
         """
         n_inner = np.maximum(high - low - 1, 0)
         first, interval = n_inner.cumsum() - n_inner, np.arange(len(low)).repeat(n_inner)
         inner = np.arange(len(interval)) + (low + 1 - first)[interval]
-        ends, side = self.below.take(np.where(new_end, high, low), 1), new_end[interval]
+        ends, side = self.below.take(np.where(stale, high, low), 1), stale[interval]
         for part in blocks(len(inner), len(ends), 1 << 15):
             counts = self.below.take(inner[part], 1)
             counts -= ends.take(interval[part], 1)
             self.sides[side[part], inner[part]] = self._scaled_entropy(np.abs(counts, out=counts))
         return inner, interval, first
 
-    def _least_entropy(self, low: Array, high: Array, new_end: Array) -> Array:
-        inner, interval, first = self._measure(low, high, new_end)
+    def _least_entropy(self, low: Array, high: Array, stale: Array) -> Array:
+        inner, interval, first = self._measure(low, high, stale)
         entropy, rows = self.sides[0][inner] + self.sides[1][inner], self.below[-1]
         # The lowest cut wins a tie, whatever the rounding.
         ceiling = np.minimum.reduceat(entropy, first) + 1e-12 * (rows[high] - rows[low])

@@ -57,6 +57,7 @@ def first_largest(scores: Array) -> Array:
     """`argmax(axis=1)`, which is slow if each column is in one piece, as `softmax` leaves them."""
     if not (scores.flags.f_contiguous and len(scores) >= 1000 and scores.shape[1] < 256):
         return scores.argmax(axis=1)
+    # Of the largest scores, the first has the highest number in the countdown.
     countdown = np.arange(scores.shape[1], dtype=np.uint8)[::-1, None]
     is_largest = ~(scores.T.max(axis=0) > scores.T)
     return (countdown[0] - (is_largest * countdown).max(axis=0)).astype(np.intp)

@@ -17,9 +17,10 @@ def arrays_of(frame: pd.DataFrame) -> list[Any]:
 
 def listed(index: pd.Index) -> list[Any]:
     """As `tolist`, with None for a gap. Arrow lists its strings six times as fast as pandas."""
-    held = index.array
-    is_arrow = isinstance(held, pd.arrays.ArrowStringArray)
-    return held.__arrow_array__().to_pylist() if is_arrow else index.tolist()
+    held = index.array if isinstance(index.dtype, pd.StringDtype) else None
+    if isinstance(held, pd.arrays.ArrowStringArray):
+        return held.__arrow_array__().to_pylist()
+    return index.tolist()
 
 
 def is_numbers(cells: object) -> bool:
@@ -27,7 +28,7 @@ def is_numbers(cells: object) -> bool:
 
 
 def columns_of(frame: pd.DataFrame) -> list[Column]:
-    """Labels and plain numbers bare. Any other column is a Series, so that a fault has a place."""
+    """Labels and plain numbers bare. Any other is a Series, so that an error can name its row."""
     return [
         cells if isinstance(cells, pd.Categorical) or is_numbers(cells) else frame.iloc[:, j]
         for j, cells in enumerate(arrays_of(frame))

@@ -28,6 +28,11 @@ def test_a_cache_file_that_was_cut_short_is_written_again(suffix, tmp_path, monk
         assert later.stats.cache_hits
 
 
+def test_numbas_switch_for_debugging_leaves_a_loop_as_it_is(monkeypatch):
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
+    assert compiled(lambda x: 2 * x)(3) == 6
+
+
 @pytest.fixture
 def no_numba(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)

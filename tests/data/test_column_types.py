@@ -232,12 +232,13 @@ def test_a_label_is_whole_however_long_and_late_it_comes(tmp_path_factory, label
     assert wb.load(path, encoding="utf-8").X["word"].tolist() == cells
 
 
-@pytest.mark.parametrize("gap", ["", "NA"])
-def test_a_wide_table_keeps_its_gaps_labels_and_late_quotes(load, gap):
+@pytest.mark.filterwarnings("ignore:.*above the header")
+@pytest.mark.parametrize(("gap", "n_notes"), [("", 0), ("NA", 35)])
+def test_a_wide_table_keeps_its_gaps_labels_and_late_quotes(load, gap, n_notes):
     numbers = np.random.default_rng(0).normal(size=(60, 3000)).round(4)
     numbers[[1, 50], 7] = np.nan
     table = pd.DataFrame(numbers).add_prefix("x")
     table["region"], table["class"] = ["NA", "EU"] * 29 + ["EU, north"] * 2, ["p", "q", "r"] * 20
-    data = load(table.to_csv(index=False, na_rep=gap))
+    data = load("# a note\n" * n_notes + table.to_csv(index=False, na_rep=gap))
     np.testing.assert_array_equal(data.X.iloc[:, :-1], numbers)
     assert data.X["region"].tolist() == table["region"].tolist()

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from tests.tables import mixed_table, nominal_table
+from workbench.classifiers.standard.c45 import growing
 from workbench.classifiers.standard.c45.growing import normal_quantile
 from workbench.classifiers.standard.c45.loops import estimated_errors
 
@@ -86,6 +87,24 @@ def test_units_row_order_and_copies_do_not_matter(seed, unit):
     tree = model.tree_
     np.testing.assert_allclose(tree.counts[tree.attribute < 0].sum(axis=0), tree.counts[0])
     assert model.n_leaves_ <= wb.C45(prune=False).fit(X, y, weights).n_leaves_
+
+
+def test_a_large_tree_is_the_same_and_ctrl_c_ends_its_thread(monkeypatch):
+    X, y = mixed_table(0, 2000)
+    expected = wb.C45().fit(X, y).to_text()
+    monkeypatch.setattr(growing, "MOST_QUICK_CELLS", 0)
+    assert wb.C45().fit(X, y).to_text() == expected
+    waited = []
+
+    def interrupted(futures, timeout):
+        waited.extend(futures)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(growing, "wait", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        wb.C45().fit(*mixed_table(0, 200_000))
+    numbers, _ = waited[0].result()
+    assert len(numbers) == 4  # The root alone
 
 
 def test_missing_cells_beside_very_many_labels_are_refused_with_the_remedy():

@@ -41,6 +41,8 @@ class Training(NamedTuple):
     first_value: Array  # by attribute, its first place in `values`; -1 if it has labels
     sets_average: Array  # by attribute, whether its gain counts towards the average
     min_rows: float
+    # One flag, at which every loop winds down. Compiled code that raises would leak its arrays.
+    halt: Array
     # Where `_count` leaves the codes that occur, ended by -1, and their lines of class counts.
     found: Array
     lines: Array  # by code; -1 if it does not occur
@@ -55,8 +57,9 @@ class Rows(NamedTuple):
 
 
 class Nodes(NamedTuple):
-    """Level by level. One more node, always a leaf, stands for every branch that no row took.
+    """Level by level. A spare last node, always a leaf, is reached as LEAF or -1.
 
+    It stands for every branch that no row took during growth, and for the root's parent.
     `test[node]` is LEAF, or the node whose test and branches it uses: itself at first, and one of
     its descendants once that subtree has been raised.
     """
@@ -251,6 +254,7 @@ def _divided(data: Training, rows: Rows, attribute: int, cut: int) -> list[tuple
     """Each branch that a row takes, with its rows. One without a value goes down them all."""
     codes, lines, (numbers, weights) = data.codes[attribute], data.lines, rows
     size = _count(data, rows, attribute) if cut < 0 else 2
+    # A part for each branch, and a last one for the rows without a value.
     parts, totals = np.zeros(len(numbers), np.int64), np.zeros(size + 1)
     sizes, ends = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
     for i in range(len(numbers)):
@@ -258,8 +262,11 @@ def _divided(data: Training, rows: Rows, attribute: int, cut: int) -> list[tuple
         parts[i] = size if code < 0 else lines[code] if cut < 0 else int(code > cut)
         sizes[parts[i]] += 1
         totals[parts[i]] += weights[i]
+    branches: list[tuple[int, Rows]] = []
     if size * sizes[size] > MOST_COPIES + len(numbers):
-        raise MemoryError
+        data.halt[0] = True
+    if data.halt[0]:
+        return branches
     for part in range(size):
         ends[part + 1] = ends[part] + sizes[part] + sizes[size]
     below, known = Rows(np.zeros(ends[size], np.int64), np.zeros(ends[size])), _sum(totals[:size])
@@ -269,7 +276,6 @@ def _divided(data: Training, rows: Rows, attribute: int, cut: int) -> list[tuple
             share = 1.0 if is_known else totals[part] / known
             below.numbers[ends[part]], below.weights[ends[part]] = numbers[i], weights[i] * share
             ends[part] += 1
-    branches = []
     for place in range(size):
         branch = data.found[place] if cut < 0 else place
         part = lines[branch] if cut < 0 else place
@@ -288,7 +294,8 @@ def _grown(data: Training, root: Rows) -> Nodes:
         n_rows = 0
         for rows in level:
             counts, attribute, cut = _class_counts(data, rows), LEAF, -1
-            if _errors(counts) > TOLERANCE and _sum(counts) >= 2 * (data.min_rows - TOLERANCE):
+            is_large = _sum(counts) >= 2 * (data.min_rows - TOLERANCE)
+            if is_large and _errors(counts) > TOLERANCE and not data.halt[0]:
                 attribute, cut = best_test(data, rows)
             attributes.append(attribute)
             cuts.append(cut)
@@ -300,7 +307,7 @@ def _grown(data: Training, root: Rows) -> Nodes:
                     n_rows += len(part.numbers)
             first_children.append(len(branches))
             if n_rows > MOST_COPIES + len(root.numbers):
-                raise MemoryError
+                data.halt[0] = True
         level = below
     tests = [LEAF] * (len(branches) + 1)
     # A subtree that makes no fewer training errors than a leaf would is collapsed.

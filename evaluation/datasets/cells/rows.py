@@ -83,9 +83,9 @@ class CellRows:
     ) -> tuple[dict[int, Array], dict[int, Cells]]:
         """Try the columns in `gaps` as plain numbers, with those marks for no value.
 
-        Returns those that are, and the cells of such others as could be read along with them.
+        Returns those that are, and the cells of some of the other columns. `cells` reads the rest.
         """
-        # An option by column costs pandas so much for each that a wide table is better read twice.
+        # With a dtype for some columns, pandas is slow over each. So a wide table is read twice.
         is_wide = self.n_rows < self._width
         others = {} if is_wide else {j: _text_dtype(sample[j]) for j in names if j not in gaps}
         marks = {each: [*each, *(f" {mark}" for mark in each)] for each in set(gaps.values())}
@@ -135,7 +135,7 @@ class CellRows:
 
 
 def _text_dtype(sample: Sequence[str]) -> str:
-    """Short labels are read as bytes, in whole words, which spares a string for each cell."""
+    """Short labels are read as 8, 16 or 24 bytes, which spares a Python string for each cell."""
     size = max(map(len, map(str.encode, sample)), default=0) // 8 * 8 + 8
     return f"S{size}" if size <= _MOST_LABEL_BYTES else "object"
 
@@ -150,6 +150,7 @@ def _numbered(cells: Array, dtype: str) -> tuple[Array, list[str]] | None:
     if dtype == "object":
         return _numbered_texts(cells)
     cells = cells.astype(dtype, copy=False)  # Before pandas 3 they are bytes objects.
+    # Each 8 bytes are one integer. The first are numbered, and then paired with the next, in turn.
     words = cells.view(np.uint64).reshape(len(cells), -1)
     codes, distinct = pd.factorize(words[:, 0], size_hint=1024)
     distinct = distinct[:, None]

@@ -29,7 +29,7 @@ from workbench.evaluation.datasets.typed_table import TypedTable
 from workbench.filters.common.errors import DataError, at, option
 
 _BATCH_ROWS, _BLOCKS_AHEAD = 2000, 32
-_SAMPLE_LINES, _TOP_LINES, _WIDE_TOP_LINES = 200, 400, 30
+_SAMPLE_LINES, _TOP_LINES = 200, 400
 _SAMPLE_CHARACTERS = 1 << 20
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _IF_TEXT = "Correct it, or give " + option("quote", "none") + " if quotes are text"
@@ -54,8 +54,8 @@ def read_blocks(blocks: Blocks, request: ReadRequest) -> Iterator[TypedTable]:
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])) and declared[1] != '"':
         separator, lines, skipped = separator or declared[1], lines[1:], skipped + 1
     sample = lines[:_SAMPLE_LINES]
-    is_wide = sum(map(len, lines[:_TOP_LINES])) > _SAMPLE_CHARACTERS
-    n_top = _WIDE_TOP_LINES if is_wide else _TOP_LINES
+    ends = np.cumsum([len(line) for line in lines[:_TOP_LINES]])
+    n_top = min(int(ends.searchsorted(_SAMPLE_CHARACTERS)) + 3, _TOP_LINES)
     if csv.field_size_limit() < options.limits.line_length:
         csv.field_size_limit(min(options.limits.line_length, 2**31 - 1))
     if not separator:

@@ -3,7 +3,7 @@
 import sys
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import Future
 from functools import lru_cache
 
@@ -16,20 +16,6 @@ from workbench.evaluation.experiments.execution.work import Report, Task, Work
 def is_exiting() -> bool:
     """Python waits for a background run's thread before it runs any `atexit` function."""
     return not threading.main_thread().is_alive()
-
-
-def in_thread(function: Callable[[], Report]) -> Future[Report]:
-    """Not a ThreadPoolExecutor, whose threads Python would wait for before `is_exiting`."""
-    future: Future[Report] = Future()
-
-    def call() -> None:
-        try:
-            future.set_result(function())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=call, name="workbench-task", daemon=True).start()
-    return future
 
 
 class InterruptedTask(KeyboardInterrupt):

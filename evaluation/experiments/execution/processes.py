@@ -4,10 +4,11 @@ import threading
 from collections.abc import Hashable, Sequence
 from concurrent.futures import Future, wait
 
-from workbench.evaluation.experiments.execution.backend import Backend, in_thread
+from workbench.evaluation.experiments.execution.backend import Backend
 from workbench.evaluation.experiments.execution.pickling import PickledWorks
 from workbench.evaluation.experiments.execution.work import Report, Task, Work
 from workbench.evaluation.experiments.execution.worker import Worker
+from workbench.filters.common.threads import in_thread
 
 IDLE_SECONDS = 300
 
