@@ -14,23 +14,33 @@ DEFAULT_MEMORY_MB = 4096
 
 def count_values(layout: Layout, codes: Array, y: Array, weights: Array, n_classes: int) -> Array:
     """N(value, class), as (slots, classes)."""
-    given = None if (weights == 1).all() else weights
-    if len(y) >= LONG_COLUMN:
-        counts = np.empty((layout.n_slots, n_classes))
-        shifted = np.add(y, n_classes, dtype=np.int32)  # Skipped cells get a first line.
-        for j, size in enumerate(layout.n_values.tolist()):
-            cells = np.multiply(codes[:, j], n_classes, dtype=np.int32) + shifted
-            found = np.bincount(cells, given, (size + 1) * n_classes)
-            counts[layout.span(j)] = found.reshape(-1, n_classes)[1:]
-        return counts
+    method = _values_together if len(y) < LONG_COLUMN else _values_by_column
+    return method(layout, codes, y, None if (weights == 1).all() else weights, n_classes)
+
+
+def _values_together(
+    layout: Layout, codes: Array, y: Array, weights: Array | None, n_classes: int
+) -> Array:
     size = (layout.n_slots + 1) * n_classes
     counts = np.zeros(size)
     for rows in blocks(len(y), codes.shape[1], max(1 << 16, size)):
         cells = layout.slots(codes[rows])
         cells += y[rows] * (layout.n_slots + 1)
-        repeated = None if given is None else np.tile(given[rows], len(cells))
+        repeated = None if weights is None else np.tile(weights[rows], len(cells))
         counts += np.bincount(cells.ravel(), repeated, size)
     return counts.reshape(n_classes, -1).T[:-1].copy()
+
+
+def _values_by_column(
+    layout: Layout, codes: Array, y: Array, weights: Array | None, n_classes: int
+) -> Array:
+    counts = np.empty((layout.n_slots, n_classes))
+    shifted = np.add(y, n_classes, dtype=np.int32)  # Skipped cells get a first line.
+    for j, size in enumerate(layout.n_values.tolist()):
+        cells = np.multiply(codes[:, j], n_classes, dtype=np.int32) + shifted
+        found = np.bincount(cells, weights, (size + 1) * n_classes)
+        counts[layout.span(j)] = found.reshape(-1, n_classes)[1:]
+    return counts
 
 
 def count_pairs(layout: Layout, codes: Array, y: Array, weights: Array, n_classes: int) -> Array:

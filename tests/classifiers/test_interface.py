@@ -172,6 +172,14 @@ def test_explain_names_what_is_wrong():
         wb.NB().fit(X, ["yes"] * 14).explain(X[:1])
 
 
+def test_columns_with_two_levels_of_names_are_matched_by_name():
+    X, y = mixed_table(0)
+    nested = pd.concat({"visit": X}, axis=1)
+    found = wb.NB().fit(nested, y).predict_proba(nested.iloc[:, ::-1])
+    np.testing.assert_array_equal(found, wb.NB().fit(X, y).predict_proba(X))
+    assert found.flags.c_contiguous
+
+
 def test_zero_r_predicts_the_weighted_majority():
     model = wb.ZeroR().fit([[0], [1], [2]], list("ppq"), [1, 1, 5])
     np.testing.assert_allclose(model.predict_proba([[0]]), [[3 / 9, 6 / 9]])

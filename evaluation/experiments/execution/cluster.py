@@ -16,12 +16,12 @@ from typing import Any
 
 from distributed import Client, KilledWorker
 
-from workbench.evaluation.experiments.execution.backend import Backend
+from workbench.evaluation.experiments.execution.backend import Backend, is_exiting
 from workbench.evaluation.experiments.execution.pickling import PickledWork, PickledWorks
 from workbench.evaluation.experiments.execution.work import Report, Task, Work
 from workbench.evaluation.experiments.execution.worker import Worker
 from workbench.filters.common.errors import warn
-from workbench.filters.common.threads import in_thread, is_exiting
+from workbench.filters.common.threads import in_thread
 
 _TICK_SECONDS = 0.2
 _RECOUNT_SECONDS = 1.0
