@@ -54,7 +54,7 @@ class Grower:
         try:
             from workbench.classifiers.compiling import compiled_twin
         except ImportError:
-            warn("Without numba, C4.5's trees grow about 100 times slower: pip install numba.")
+            warn("Without numba, C4.5's trees grow far more slowly: pip install numba.")
             return loop
         return compiled_twin(loop)
 
