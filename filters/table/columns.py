@@ -33,10 +33,8 @@ def label_text(value: Any) -> str:
     return str(value)
 
 
-def column_kind(column: Column) -> str:
+def column_kind(column: pd.Series) -> str:
     """One of nominal, numeric, date and text."""
-    if not isinstance(column, pd.Series):
-        return "numeric" if is_numbers(column) else "nominal"
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "b":
         return "nominal"

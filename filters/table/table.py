@@ -203,14 +203,8 @@ def _ranked(column: Array) -> tuple[Array, Array]:
         places = (column - low).astype(np.int32)
         if (places + low == column).all():
             return low + np.arange(int(high - low) + 1), places
-    # As `np.unique`, in half its time on a short column. NaN comes last, and is never greater.
-    order, places = column.argsort(), np.empty(len(column), dtype=np.int32)
-    ordered = column.take(order)
-    n_known = int(ordered.searchsorted(np.nan))
-    is_new = np.concatenate([[True], ordered[1:] > ordered[:-1]])
-    is_new[n_known : n_known + 1] = True
-    places[order] = is_new.cumsum(dtype=np.int32) - 1
-    return ordered[:n_known][is_new[:n_known]], places
+    values, inverse = np.unique(column, return_inverse=True)
+    return values[~np.isnan(values)], inverse.astype(np.int32)
 
 
 @lru_cache(maxsize=256)

@@ -18,6 +18,7 @@ from workbench.filters.table.arrays import Array
 F = TypeVar("F", bound=Callable[..., object])
 # Python itself grows a textbook's tree in a blink, so such a table waits for no compiler.
 MOST_PLAIN_CELLS = 1000
+# A larger table's tree may take long enough for someone to press Ctrl-C.
 MOST_QUICK_CELLS = 200_000
 
 

@@ -4,8 +4,7 @@ Of the tests with at least the average information gain, the one with the highes
 Rows whose value is missing add no gain, and count as one more branch in the ratio's denominator.
 Until they are compared, gains and entropies are in nats, and times the rows.
 
-The loops stay in one file, since numba renews its cache only when that file changes. They call few
-of NumPy's functions, each of which would add to the wait for the first tree.
+The loops stay in one file, since numba renews its cache only when that file changes.
 """
 
 import math
@@ -27,7 +26,7 @@ _GAIN_SLACK = 1e-3
 # However large the node, a cut may leave as few rows as this on one side.
 _LARGEST_MIN_SIDE = 25
 # Rows with missing values are copied to every branch. A level may gain so many.
-MOST_COPIES = 20_000_000
+_MOST_COPIES = 20_000_000
 _LN_2 = math.log(2)
 _WHOLE_XLOGX = np.array([0.0, *(x * math.log(x) for x in range(1, 4096))])
 
@@ -78,6 +77,7 @@ def _xlogx(x: float) -> float:
 
 
 def _sum(numbers: Array) -> float:
+    """NumPy's and numba's own sums add in different orders, and so round differently."""
     total = 0.0
     for each in numbers:
         total += each
@@ -120,19 +120,6 @@ def _class_counts(data: Training, rows: Rows) -> Array:
     return counts
 
 
-def _sort(numbers: Array, size: int) -> None:
-    """Shell's sort of the first so many. NumPy's would double the time to compile."""
-    gap = size
-    while gap > 1:
-        gap = gap // 3 + 1 if gap > 2 else 1
-        for i in range(gap, size):
-            number, place = numbers[i], i
-            while place >= gap and numbers[place - gap] > number:
-                numbers[place] = numbers[place - gap]
-                place -= gap
-            numbers[place] = number
-
-
 def _count(data: Training, rows: Rows, attribute: int) -> int:
     """Fill in `found`, in order, and the `lines` of `counts`. Gives how many codes occur."""
     codes, y, (numbers, weights) = data.codes[attribute], data.y, rows
@@ -151,8 +138,8 @@ def _count(data: Training, rows: Rows, attribute: int) -> int:
                 found[size], lines[code] = code, size
                 size, low, high = size + 1, min(low, code), max(high, code)
             counts[lines[code], y[numbers[i]]] += weights[i]
-    if high - low > 16 * size:
-        _sort(found, size)
+    if high - low > 16 * size:  # Close codes are put in order sooner by a scan.
+        found[:size].sort()
     else:
         size = 0
         for code in range(low, high + 1):
@@ -263,7 +250,7 @@ def _divided(data: Training, rows: Rows, attribute: int, cut: int) -> list[tuple
         sizes[parts[i]] += 1
         totals[parts[i]] += weights[i]
     branches: list[tuple[int, Rows]] = []
-    if size * sizes[size] > MOST_COPIES + len(numbers):
+    if size * sizes[size] > _MOST_COPIES + len(numbers):
         data.halt[0] = True
     if data.halt[0]:
         return branches
@@ -306,7 +293,7 @@ def _grown(data: Training, root: Rows) -> Nodes:
                     below.append(part)
                     n_rows += len(part.numbers)
             first_children.append(len(branches))
-            if n_rows > MOST_COPIES + len(root.numbers):
+            if n_rows > _MOST_COPIES + len(root.numbers):
                 data.halt[0] = True
         level = below
     tests = [LEAF] * (len(branches) + 1)

@@ -54,6 +54,7 @@ def read_blocks(blocks: Blocks, request: ReadRequest) -> Iterator[TypedTable]:
     if lines and (declared := _SEP_LINE.fullmatch(lines[0])) and declared[1] != '"':
         separator, lines, skipped = separator or declared[1], lines[1:], skipped + 1
     sample = lines[:_SAMPLE_LINES]
+    # Of a very wide table, fewer lines are the top: but always a header and two rows.
     ends = np.cumsum([len(line) for line in lines[:_TOP_LINES]])
     n_top = min(int(ends.searchsorted(_SAMPLE_CHARACTERS)) + 3, _TOP_LINES)
     if csv.field_size_limit() < options.limits.line_length:
